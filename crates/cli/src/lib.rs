@@ -1,0 +1,73 @@
+//! The command line: arguments, rendering and exit codes. No other crate prints or exits.
+
+mod commands;
+mod failure;
+mod target;
+mod ui;
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::{ArgAction, Parser};
+
+use crate::commands::Command;
+use crate::failure::Failure;
+use crate::ui::Ui;
+
+/// Makes a repository fit for coding agents, and proves it.
+#[derive(Parser)]
+#[command(name = "baba", version, disable_version_flag = true, max_term_width = 100)]
+#[command(args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    directory: Option<Utf8PathBuf>,
+    /// Leave out paths that match GLOB (.gitignore syntax; repeatable)
+    #[arg(long, value_name = "GLOB", global = true, action = ArgAction::Append)]
+    exclude: Vec<String>,
+    /// Print one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, global = true)]
+    version: bool,
+}
+
+/// How a command that could run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Fine,
+    /// A gate failed or the request was refused.
+    Failed,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let ui = Ui::new(cli.global.json);
+    let name = cli.command.as_ref().map_or("status", Command::name);
+    match run(cli, &ui) {
+        Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(failure) => failure.report(&ui, name),
+    }
+}
+
+fn run(cli: Cli, ui: &Ui) -> Result<Outcome, Failure> {
+    if cli.global.version {
+        ui.print(concat!(env!("CARGO_PKG_VERSION"), "\n"))?;
+        return Ok(Outcome::Fine);
+    }
+    if let Some(directory) = &cli.global.directory {
+        std::env::set_current_dir(baba_repo::Snapshot::locate(directory)?)?;
+    }
+    commands::run(cli.command, &cli.global, ui)
+}

@@ -1,0 +1,48 @@
+//! The repository that a command works on.
+
+use baba_repo::{Settings, Snapshot, WalkOptions};
+use camino::Utf8PathBuf;
+
+use crate::Global;
+use crate::failure::Failure;
+use crate::ui::Ui;
+
+#[derive(clap::Args, Default)]
+pub struct Target {
+    /// The repository's folder [default: the working directory]
+    #[arg(value_name = "PATH")]
+    pub path: Option<Utf8PathBuf>,
+}
+
+pub struct Repository {
+    pub snapshot: Snapshot,
+    pub settings: Settings,
+}
+
+/// How much of the tree a command needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    WhatGitCarries,
+    /// The compatible score also counts ignored files.
+    IgnoredToo,
+}
+
+impl Target {
+    pub fn root(&self) -> Result<Utf8PathBuf, Failure> {
+        Ok(Snapshot::locate(self.path.as_deref().unwrap_or(".".into()))?)
+    }
+
+    /// Reads the settings, walks the tree, and warns of what the walk had to skip.
+    pub fn open(&self, reach: Reach, global: &Global, ui: &Ui) -> Result<Repository, Failure> {
+        let root = self.root()?;
+        let settings = Settings::load(&root)?;
+        let options = WalkOptions {
+            exclude: [&settings.exclude[..], &global.exclude].concat(),
+            enter_ignored: reach == Reach::IgnoredToo,
+        };
+        let snapshot = Snapshot::walk(&root, &options)?;
+        let gaps = snapshot.gaps().iter().filter(|gap| !gap.ignored && !gap.in_output_dir);
+        ui.warn_of(&gaps.map(baba_repo::Gap::finding).collect::<Vec<_>>());
+        Ok(Repository { snapshot, settings })
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests through the binary, on real folders. One test program, since each extra one is another link.
+#![allow(clippy::unwrap_used)]
+
+mod program;
+mod project;

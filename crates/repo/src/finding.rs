@@ -1,0 +1,50 @@
+//! The one shape in which any layer reports a problem with a file.
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// Sorts by place, so that output is the same at any thread count.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Finding {
+    /// Relative to the repository, with `/`.
+    pub file: String,
+    /// Starts at 1; `None` when the whole file is meant.
+    pub line: Option<usize>,
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub remediation: String,
+}
+
+impl Finding {
+    /// Secrets are masked here, because parsers' messages quote the text they stumble on.
+    pub fn warning(rule: &'static str, file: &str, message: &str, remediation: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            line: None,
+            rule,
+            severity: Severity::Warning,
+            message: crate::secret::mask(message).into_owned(),
+            remediation: remediation.to_owned(),
+        }
+    }
+
+    #[must_use]
+    pub fn at_line(self, line: Option<usize>) -> Self {
+        Self { line, ..self }
+    }
+
+    /// `file` or `file:line`.
+    pub fn place(&self) -> String {
+        match self.line {
+            Some(line) => format!("{}:{line}", self.file),
+            None => self.file.clone(),
+        }
+    }
+}

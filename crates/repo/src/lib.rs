@@ -1,0 +1,16 @@
+//! A repository as data. Every other crate reads the tree through [`Snapshot`].
+
+mod finding;
+pub mod path;
+mod role;
+pub mod secret;
+pub mod settings;
+mod snapshot;
+pub mod text;
+mod walk;
+
+pub use finding::{Finding, Severity};
+pub use role::Role;
+pub use settings::Settings;
+pub use snapshot::{File, ReadError, Snapshot};
+pub use walk::{Gap, GapKind, WalkError, WalkOptions};
