@@ -1,15 +1,22 @@
 //! A repository as data. Every other crate reads the tree through [`Snapshot`].
 
 mod finding;
+pub mod git;
+pub mod ledger;
 pub mod path;
+pub mod plan;
+mod platform;
 mod role;
 pub mod secret;
 pub mod settings;
 mod snapshot;
+pub mod state;
 pub mod text;
 mod walk;
 
 pub use finding::{Finding, Severity};
+pub use ledger::Ledger;
+pub use plan::{Plan, PlanError};
 pub use role::Role;
 pub use settings::Settings;
 pub use snapshot::{File, ReadError, Snapshot};

@@ -1,42 +1,60 @@
 //! `matryoshka.toml`: the repository's optional settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use toml_edit::{DocumentMut, Item, Value};
 
 use crate::snapshot::read_unlisted_text;
-use crate::text;
+use crate::{Plan, PlanError, text};
 
 pub const FILE: &str = "matryoshka.toml";
 const VERSION: i64 = 1;
 
-/// A job that a repository has a command for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Job {
-    Install,
-    Build,
-    Test,
-    Lint,
-    Typecheck,
-    Format,
+/// An enum whose variants are written as fixed words in settings, flags and JSON.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $(#[serde(rename = $word)] $variant),+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),+
+                }
+            }
+        }
+    };
 }
 
-impl Job {
-    pub const ALL: [Self; 6] =
-        [Self::Install, Self::Build, Self::Test, Self::Lint, Self::Typecheck, Self::Format];
+words! {
+    /// A job that a repository has a command for.
+    Job {
+        Install = "install", Build = "build", Test = "test",
+        Lint = "lint", Typecheck = "typecheck", Format = "format",
+    }
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Install => "install",
-            Self::Build => "build",
-            Self::Test => "test",
-            Self::Lint => "lint",
-            Self::Typecheck => "typecheck",
-            Self::Format => "format",
-        }
+words! {
+    /// A part of what `fix` writes.
+    Part {
+        Agents = "agents", Architecture = "architecture", Skills = "skills", Rules = "rules",
+        Bridges = "bridges", Ci = "ci", Gitignore = "gitignore", Report = "report",
+    }
+}
+
+words! {
+    /// A coding agent or editor.
+    Client {
+        Claude = "claude", Cursor = "cursor", Gemini = "gemini", Codex = "codex",
+        Copilot = "copilot", Windsurf = "windsurf", Cline = "cline", Zed = "zed",
     }
 }
 
@@ -48,6 +66,25 @@ pub struct Settings {
     pub exclude: Vec<String>,
     /// Overrides what is detected. An empty string says that there is no such command.
     pub commands: BTreeMap<Job, String>,
+    pub guides: GuideSettings,
+    pub fix: FixSettings,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GuideSettings {
+    /// The most that the always-loaded instructions may cost.
+    pub max_tokens: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FixSettings {
+    pub skip: BTreeSet<Part>,
+    /// Replaces the clients that the repository shows in use.
+    pub targets: Option<BTreeSet<Client>>,
+    /// `false` keeps a team's instructions where they are, however long.
+    pub migrate: Option<bool>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -99,5 +136,50 @@ pub(crate) fn load_versioned<T: serde::de::DeserializeOwned>(
 impl Settings {
     pub fn load(root: &Utf8Path) -> Result<Self, FormatError> {
         Ok(load_versioned(root, FILE, VERSION)?.unwrap_or_default())
+    }
+
+    /// Plans the edits that make the file's `[guides]` and `[fix]` say what `wanted` says.
+    /// Comments, order and everything else stay.
+    pub fn plan_update(&self, wanted: &Self, plan: &mut Plan) -> Result<(), PlanError> {
+        let changed = self.remembered().into_iter().zip(wanted.remembered());
+        let changed: Vec<_> = changed
+            .filter(|(old, new)| {
+                old.2.as_ref().map(Value::to_string) != new.2.as_ref().map(Value::to_string)
+            })
+            .map(|(_, new)| new)
+            .collect();
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let old = plan.read(FILE)?.unwrap_or_else(|| format!("version = {VERSION}\n"));
+        let mut document: DocumentMut = text::with_unix_newlines(old.clone())
+            .parse()
+            .map_err(|_| PlanError::Changed(FILE.to_owned()))?;
+        for (table, key, value) in changed {
+            let table = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
+            let Some(table) = table else { return Err(PlanError::Changed(FILE.to_owned())) };
+            match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
+                (Some(mut value), Some(slot)) => {
+                    *value.decor_mut() = slot.decor().clone();
+                    *slot = value;
+                }
+                (Some(value), None) => drop(table.insert(key, Item::Value(value))),
+                (None, _) => drop(table.remove(key)),
+            }
+        }
+        plan.write(FILE, &document.to_string().replace('\n', text::newline(&old)))
+    }
+
+    /// Table, key and value of each setting that `fix` may write.
+    fn remembered(&self) -> [(&'static str, &'static str, Option<Value>); 4] {
+        let FixSettings { skip, targets, migrate } = &self.fix;
+        let skip = (!skip.is_empty()).then(|| skip.iter().map(|part| part.name()).collect());
+        let targets = targets.as_ref().map(|all| all.iter().map(|client| client.name()).collect());
+        [
+            ("guides", "max_tokens", self.guides.max_tokens.map(|max| Value::from(max as i64))),
+            ("fix", "skip", skip),
+            ("fix", "targets", targets),
+            ("fix", "migrate", migrate.map(Value::from)),
+        ]
     }
 }

@@ -58,6 +58,8 @@ pub struct Snapshot {
     /// Sorted by path.
     pub(crate) files: Vec<File>,
     pub(crate) gaps: Vec<Gap>,
+    /// Those in the root folder only.
+    pub(crate) broken_links: Vec<String>,
     pub(crate) ignores: Arc<Ignores>,
     /// Content that stands in for the disk's, in a preview.
     pub(crate) overlay: BTreeMap<String, Vec<u8>>,
@@ -101,6 +103,12 @@ impl Snapshot {
     /// Whether git would carry anything below `dir`.
     pub fn has_dir(&self, dir: &str) -> bool {
         self.under(dir).next().is_some()
+    }
+
+    /// Always true where files have no such permission.
+    pub fn is_executable(&self, file: &str) -> bool {
+        let metadata = self.root.join(file).metadata();
+        metadata.is_ok_and(|m| crate::platform::mode(&m).is_none_or(|mode| mode & 0o100 != 0))
     }
 
     /// What the walk could not see, in path order.

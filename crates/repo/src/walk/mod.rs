@@ -30,6 +30,10 @@ const OUTPUT_DIRS: &[&str] = &["dist", "build", "out", "coverage", "target", "ve
 /// Files by which such a folder declares itself a cache.
 const CACHE_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
+pub(crate) fn is_output_dir(name: &str) -> bool {
+    OUTPUT_DIRS.contains(&name)
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct WalkOptions {
     /// Patterns in `.gitignore` syntax that win over every ignore file.
@@ -89,6 +93,7 @@ struct Dir {
 struct Found {
     files: Vec<File>,
     gaps: Vec<Gap>,
+    broken_links: Vec<String>,
     /// Links to folders that the score would not otherwise see, with their real paths.
     aliases: Vec<(Dir, String)>,
 }
@@ -122,11 +127,12 @@ impl Snapshot {
             count: AtomicUsize::new(0),
             found: Mutex::default(),
         };
-        let Found { mut files, mut gaps, .. } = walker.run();
+        let Found { mut files, mut gaps, broken_links, .. } = walker.run();
         // Stable sorting merges the folders' already sorted runs.
         files.sort_by(|a, b| a.path.cmp(&b.path));
         gaps.sort();
-        Ok(Self { root, files, gaps, ignores: Arc::new(ignores), overlay: BTreeMap::new() })
+        let (ignores, overlay) = (Arc::new(ignores), BTreeMap::new());
+        Ok(Self { root, files, gaps, broken_links, ignores, overlay })
     }
 }
 
@@ -239,7 +245,12 @@ impl Walker<'_> {
 
     /// Whether a link stands for a file. Broken and looping links stand for nothing.
     fn follow(&self, dir: &Dir, link: &str, ignored: bool) -> bool {
-        let Ok(real) = dunce::canonicalize(self.root.join(link)) else { return false };
+        let Ok(real) = dunce::canonicalize(self.root.join(link)) else {
+            if dir.path.is_empty() {
+                self.lock().broken_links.push(link.to_owned());
+            }
+            return false;
+        };
         if OUTPUT_DIRS.contains(&path::name(link)) {
             return false;
         }

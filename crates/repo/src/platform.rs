@@ -1,0 +1,68 @@
+//! Links, permissions and owners: all that differs between operating systems.
+
+pub use self::system::HAS_LINKS;
+pub(crate) use self::system::*;
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::{fs, io};
+
+    use camino::Utf8Path;
+
+    /// Whether any user may create symbolic links.
+    pub const HAS_LINKS: bool = true;
+
+    pub fn mode(metadata: &fs::Metadata) -> Option<u32> {
+        Some(metadata.mode() & 0o777)
+    }
+
+    pub fn set_mode(file: &Utf8Path, mode: u32) -> io::Result<()> {
+        fs::set_permissions(file, fs::Permissions::from_mode(mode & 0o777))
+    }
+
+    /// Only root may give a file away, and only root's files would otherwise lock the owner out.
+    pub fn copy_owner(from: &Utf8Path, to: &Utf8Path) {
+        if let Ok(metadata) = from.metadata() {
+            let _ = std::os::unix::fs::lchown(to, Some(metadata.uid()), Some(metadata.gid()));
+        }
+    }
+
+    /// The same for all names of a file that has several.
+    pub fn hard_link_id(file: &Utf8Path) -> Option<(u64, u64)> {
+        let metadata = file.symlink_metadata().ok()?;
+        (metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
+    }
+
+    pub fn symlink(target: &str, link: &Utf8Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(target, link)
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use std::{fs, io};
+
+    use camino::Utf8Path;
+
+    /// Whether any user may create symbolic links.
+    pub const HAS_LINKS: bool = false;
+
+    pub fn mode(_: &fs::Metadata) -> Option<u32> {
+        None
+    }
+
+    pub fn set_mode(_: &Utf8Path, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn copy_owner(_: &Utf8Path, _: &Utf8Path) {}
+
+    pub fn hard_link_id(_: &Utf8Path) -> Option<(u64, u64)> {
+        None
+    }
+
+    pub fn symlink(_: &str, _: &Utf8Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
