@@ -156,9 +156,12 @@ impl Classifier {
         let mut found = Vec::new();
         let alias = self.client_folder.map(|folder| path::join(folder, path));
         let alias = alias.or_else(|| self.plugin_part(path));
-        if let Some(usual) = alias.as_deref().or(is_hidden.then_some(path)) {
-            for &(layout, kind, client) in LAYOUTS.iter().filter(|row| ends_path(row.0, usual)) {
-                let folder = layout.split('/').next();
+        let layouts = if is_hidden || alias.is_some() { LAYOUTS } else { &[] };
+        for &(layout, kind, client) in layouts {
+            let folder = layout.split('/').next();
+            let alias = alias.as_deref().filter(|alias| alias.split('/').next() == folder);
+            let usual = alias.unwrap_or(path);
+            if ends_path(layout, usual) {
                 let depth = usual.split('/').take_while(|part| Some(*part) != folder).count();
                 found.push(Artefact { path, usual_path: usual.to_owned(), kind, client, depth });
             }

@@ -66,8 +66,9 @@ pub struct CheckResult {
     pub files: Vec<String>,
     #[serde(skip)]
     pub(crate) effort: Effort,
+    /// The check without which this one cannot pass.
     #[serde(skip)]
-    pub(crate) needs: Option<&'static str>,
+    pub needs: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]

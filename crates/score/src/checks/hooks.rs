@@ -14,7 +14,7 @@ pub const CHECKS: &[Check] = &[
         id: "HKS-01",
         title: "A hook configuration",
         points: 4,
-        effort: Slight,
+        effort: Moderate,
         needs: None,
         remediation: "Add a `hooks` object to .claude/settings.json or .cursor/hooks.json.",
         run: |tree| Outcome {
@@ -26,7 +26,7 @@ pub const CHECKS: &[Check] = &[
         id: "HKS-02",
         title: "Hooks are well formed",
         points: 2,
-        effort: Slight,
+        effort: Moderate,
         needs: Some("HKS-01"),
         remediation: "Give every event a list of handlers in the form that its client documents.",
         run: |tree| judge(tree, is_well_formed),
