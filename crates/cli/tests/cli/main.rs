@@ -3,3 +3,6 @@
 
 mod program;
 mod project;
+mod scan;
+mod scan_checks;
+mod scan_outputs;

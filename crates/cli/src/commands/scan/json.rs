@@ -1,0 +1,73 @@
+//! harness-score's report, the original Matryoshka's headline, and our additions.
+
+use std::io;
+
+use baba_score::{Diff, Report, Rubric};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::files::SavedReport;
+use super::oracle::Oracle;
+use super::view::Scan;
+use crate::ui::Ui;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Document<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    oracle_score: u32,
+    oracle_level: String,
+    matryoshka: Additions<'a>,
+}
+
+#[derive(Serialize)]
+struct Additions<'a> {
+    rules: Rubric,
+    gaps: Vec<Gap<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    oracle: Option<&'a Oracle>,
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    id: &'a str,
+    title: &'a str,
+    points: u32,
+    files: &'a [String],
+    remediation: &'a str,
+    fixable: bool,
+}
+
+#[derive(Serialize)]
+struct Comparison<'a> {
+    current: Document<'a>,
+    baseline: &'a Value,
+    diff: &'a Diff,
+}
+
+pub fn print(scan: &Scan<'_>, saved: Option<&SavedReport>, ui: &Ui) -> io::Result<()> {
+    let maturity = &scan.report.maturity;
+    let gaps = scan.gaps.iter().map(|check| Gap {
+        id: check.id,
+        title: check.title,
+        points: check.points,
+        files: &check.files,
+        remediation: check.remediation,
+        fixable: scan.is_fixable(check),
+    });
+    let current = Document {
+        report: scan.report,
+        oracle_score: maturity.score.earned,
+        oracle_level: format!("L{}", maturity.level.index),
+        matryoshka: Additions {
+            rules: maturity.rubric,
+            gaps: gaps.collect(),
+            oracle: scan.oracle.as_ref(),
+        },
+    };
+    match saved.zip(scan.diff.as_ref()) {
+        Some((saved, diff)) => ui.json(&Comparison { current, baseline: &saved.original, diff }),
+        None => ui.json(&current),
+    }
+}

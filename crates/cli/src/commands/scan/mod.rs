@@ -1,0 +1,100 @@
+//! `baba scan`: the repository's level, and the way to the next one.
+
+mod args;
+mod badge;
+mod files;
+mod json;
+mod markdown;
+mod oracle;
+mod terminal;
+mod view;
+
+use std::collections::BTreeSet;
+
+use baba_score::{Diff, Gate, Report};
+use camino::Utf8Path;
+
+pub use self::args::Args;
+use self::files::SavedReport;
+use self::oracle::Oracle;
+use self::view::{Scan, gaps, reasons};
+use crate::failure::Failure;
+use crate::target::Reach;
+use crate::ui::{self, Ui};
+use crate::{Global, Outcome};
+
+const INCOMPLETE_HINT: &str =
+    "make it readable, or leave it out with .babaignore, --exclude or the scope settings";
+
+pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
+    args.settle(ui)?;
+    let repository = args.target.open(Reach::IgnoredToo, global, ui)?;
+    let config = args.score_config(&repository.snapshot)?;
+    let user = config.scopes.user.then(args::user_folders).transpose()?;
+    let report = Report::new(&repository.snapshot, &config, user.as_ref());
+    let saved = args.diff.as_deref().map(|file| SavedReport::load(file, &report)).transpose()?;
+
+    let fixable: BTreeSet<&str> = BTreeSet::new();
+
+    let scan = Scan {
+        report: &report,
+        gaps: gaps(&report.maturity, &fixable),
+        fixable,
+        diff: saved.as_ref().map(|saved| Diff::between(&saved.baseline, &report)),
+        oracle: args.oracle.then(|| Oracle::consult(&report, args.config.as_deref())),
+    };
+    if let Some(Oracle::Absent { reason } | Oracle::Failed { reason }) = &scan.oracle {
+        ui.warn(&format!("--oracle: {reason}"));
+    }
+
+    // Files come first, so that a failure to write one is the only thing on stdout.
+    let write = |file: &Utf8Path, text: String| {
+        files::write(file, &text)?;
+        if !args.quiet {
+            ui.note(&format!("Wrote {}", ui::plain(file)));
+        }
+        Ok::<_, Failure>(())
+    };
+    if let Some(file) = args.md.as_deref().filter(|_| !args.markdown_to_stdout()) {
+        write(file, markdown::render(&scan))?;
+    }
+    if let Some(file) = args.badge_file() {
+        write(&file, badge::render(&report))?;
+    }
+    if ui.wants_json() {
+        json::print(&scan, saved.as_ref(), ui)?;
+    } else if args.markdown_to_stdout() {
+        ui.print(&markdown::render(&scan))?;
+    } else if !args.quiet {
+        ui.print(&terminal::render(&scan, args.all))?;
+    }
+    Ok(enforce(&report, args.min_level, ui))
+}
+
+fn enforce(report: &Report, min_level: Option<u8>, ui: &Ui) -> Outcome {
+    let (gated, verdict) = report.gated();
+    let name = if report.gate == Gate::Effective { "effective" } else { "maturity" };
+    if !verdict.is_complete() {
+        let message = format!("the {name} score is provisional: {}", reasons(verdict));
+        ui.error(&message, Some(INCOMPLETE_HINT));
+        // A `Failure` would add a second JSON value to the report that is already printed.
+        std::process::exit(2);
+    }
+    if !report.verdicts.effective.is_complete() {
+        ui.warn(&format!(
+            "the effective score is provisional: {}",
+            reasons(&report.verdicts.effective)
+        ));
+    }
+    let level = &gated.level;
+    match min_level {
+        Some(least) if level.index < least => {
+            let needs = format!("L{} needs {}", level.index + 1, level.next_level_gaps.join("; "));
+            let message =
+                format!("the {name} level is L{}, below the required L{least}", level.index);
+            ui.error(&message, Some(level.cap_reason.as_deref().unwrap_or(&needs)));
+            Outcome::Failed
+        }
+        _ => Outcome::Fine,
+    }
+}

@@ -1,0 +1,206 @@
+//! The report for a person, within 80 columns.
+
+use anstyle::Style;
+use baba_score::{CheckResult, DimensionScore, Severity};
+
+use super::view::Scan;
+use crate::ui::{BAD, BOLD, CODE, DIM, GOOD, WARN, paint};
+
+const WIDTH: usize = 80;
+const BAR_CELLS: u32 = 30;
+const MAX_FILES: usize = 3;
+/// The column of a check's title, and of the lines below it.
+const DETAIL: usize = 14;
+const PLAIN: Style = Style::new();
+
+#[derive(Default)]
+struct Page(String);
+
+pub fn render(scan: &Scan<'_>, all: bool) -> String {
+    let maturity = &scan.report.maturity;
+    let mut page = Page::default();
+    page.headline(scan);
+    page.blank();
+    for dimension in &maturity.dimensions {
+        page.bar(dimension);
+        if all {
+            let own = maturity.checks.iter().filter(|check| check.dimension == dimension.id);
+            own.for_each(|check| page.check(check));
+            page.blank();
+        }
+    }
+    for (heading, lines) in scan.comparisons() {
+        page.heading(BOLD, heading);
+        lines.iter().for_each(|line| page.paragraph(2, PLAIN, line));
+    }
+
+    let leaks = maturity.checks.iter().filter(|check| check.is_leak());
+    let unlisted: Vec<_> = leaks.clone().filter(|check| !scan.gaps.contains(check)).collect();
+    if !unlisted.is_empty() {
+        page.heading(BAD.bold(), "Exposed credentials");
+        unlisted.iter().for_each(|check| page.gap(scan, check));
+    }
+    let (goal, reason) = scan.goal();
+    page.heading(BOLD, &goal);
+    page.paragraph(0, DIM, &reason);
+    scan.gaps.iter().for_each(|check| page.gap(scan, check));
+
+    page.blank();
+    let next = next_step(scan, leaks.chain(scan.gaps.iter().copied()).next());
+    page.labelled("Next:", &next);
+    let failed = maturity.checks.iter().filter(|check| check.is_gap()).count();
+    let hidden = failed - scan.gaps.len() - unlisted.len();
+    if hidden > 0 && !all {
+        let checks = if hidden == 1 { "check fails" } else { "checks fail" };
+        page.paragraph(0, DIM, &format!("{hidden} more {checks}: see `baba scan --all`."));
+    }
+    page.0
+}
+
+fn next_step(scan: &Scan<'_>, most_urgent: Option<&CheckResult>) -> String {
+    let fixable = scan.gaps.iter().filter(|check| scan.is_fixable(check)).count();
+    match most_urgent {
+        Some(check) if fixable == 0 || check.is_leak() && !scan.is_fixable(check) => {
+            format!("{} ({})", check.remediation, check.id)
+        }
+        Some(_) if fixable == scan.gaps.len() => "Run `baba fix`.".to_owned(),
+        Some(_) => format!("Run `baba fix`, which closes {fixable} of these {}.", scan.gaps.len()),
+        None => {
+            let level = scan.report.maturity.level.index;
+            format!("Keep it so: run `baba scan --min-level {level}` in CI.")
+        }
+    }
+}
+
+impl Page {
+    fn line(&mut self, line: &str) {
+        self.0.push_str(line);
+        self.0.push('\n');
+    }
+
+    fn blank(&mut self) {
+        if !self.0.ends_with("\n\n") {
+            self.0.push('\n');
+        }
+    }
+
+    fn heading(&mut self, style: Style, text: &str) {
+        self.blank();
+        self.paragraph(0, style, text);
+    }
+
+    fn paragraph(&mut self, indent: usize, style: Style, text: &str) {
+        for line in wrap(text, WIDTH - indent) {
+            self.line(&format!("{:indent$}{}", "", paint(style, line)));
+        }
+    }
+
+    fn labelled(&mut self, label: &str, text: &str) {
+        let mut lead = paint(CODE.bold(), label);
+        for line in wrap(text, WIDTH - label.len() - 1) {
+            self.line(&format!("{lead} {}", paint(PLAIN, line)));
+            lead = " ".repeat(label.len());
+        }
+    }
+
+    fn headline(&mut self, scan: &Scan<'_>) {
+        let (root, maturity) = (&scan.report.root, &scan.report.maturity);
+        let (level, score) = (&maturity.level, maturity.score);
+        let reached = usize::from(level.index);
+        let colour = colour_of(u32::from(level.index) * 25);
+        self.paragraph(0, BOLD, root.file_name().unwrap_or(root.as_str()));
+        self.line(&format!(
+            "{}{} {}   {}/{} points ({}%)",
+            paint(colour, "● ".repeat(reached)),
+            paint(DIM, "○ ".repeat(4 - reached)),
+            paint(colour.bold(), format!("L{} {}", level.index, level.name)),
+            score.earned,
+            score.max,
+            score.percent,
+        ));
+        scan.remarks().iter().for_each(|remark| self.paragraph(0, DIM, remark));
+    }
+
+    fn bar(&mut self, dimension: &DimensionScore) {
+        let (title, score) = (dimension.title, dimension.score);
+        let filled = score.percent * BAR_CELLS / 100;
+        let figures = if dimension.applicable {
+            format!("{:>2}/{:<2}  {:>3}%", score.earned, score.max, score.percent)
+        } else {
+            "  off".to_owned()
+        };
+        self.line(&format!(
+            "  {title:<20}{}{}  {figures}",
+            paint(colour_of(score.percent), "█".repeat(filled as usize)),
+            paint(DIM, "░".repeat((BAR_CELLS - filled) as usize)),
+        ));
+    }
+
+    fn check(&mut self, check: &CheckResult) {
+        let (mark, points) = match check {
+            CheckResult { severity: Severity::Off, .. } => (paint(DIM, '-'), "off".to_owned()),
+            CheckResult { applicable: false, .. } => (paint(DIM, '-'), "n/a".to_owned()),
+            CheckResult { passed, earned, points, .. } => {
+                let mark = if *passed { paint(GOOD, '✓') } else { paint(BAD, '✗') };
+                (mark, format!("{earned}/{points}"))
+            }
+        };
+        self.line(&format!("    {mark} {:<8}{:<46}{points:>5}", check.id, check.title));
+        self.paragraph(DETAIL, DIM, &check.evidence);
+        if check.is_gap() {
+            self.paragraph(DETAIL, PLAIN, check.remediation);
+        }
+        for warning in &check.warnings {
+            self.paragraph(DETAIL, WARN, &format!("{}: {}", warning.source, warning.message));
+        }
+    }
+
+    fn gap(&mut self, scan: &Scan<'_>, check: &CheckResult) {
+        self.blank();
+        self.line(&format!(
+            "  {} {}{}{}",
+            paint(GOOD, format!("{:>+3}", check.points)),
+            paint(DIM, format!("{:<8}", check.id)),
+            paint(BOLD, format!("{:<43}", check.title)),
+            if scan.is_fixable(check) { paint(CODE, "baba fix") } else { paint(DIM, " by hand") },
+        ));
+        // While what it needs is missing, its evidence only repeats that.
+        let is_waiting = scan.gaps.iter().any(|other| Some(other.id) == check.needs);
+        self.paragraph(DETAIL, PLAIN, if is_waiting { check.remediation } else { &check.evidence });
+        let (shown, rest) = check.files.split_at(check.files.len().min(MAX_FILES));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        self.paragraph(DETAIL, CODE, &(shown.join(", ") + &more));
+    }
+}
+
+fn colour_of(percent: u32) -> Style {
+    match percent {
+        0..25 => BAD,
+        25..70 => WARN,
+        _ => GOOD,
+    }
+}
+
+/// Breaks at blanks, and inside a word only if it is wider than a line.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    // Scripts from the CJK blocks on, and emoji, are mostly two columns wide.
+    let columns = |c: char| if c >= '\u{2e80}' { 2 } else { 1 };
+    let mut lines: Vec<String> = Vec::new();
+    let mut used = width;
+    for word in text.split_whitespace() {
+        let fits = used + 1 + word.chars().map(columns).sum::<usize>() <= width;
+        used = if fits { used } else { width };
+        for c in fits.then_some(' ').into_iter().chain(word.chars()) {
+            match lines.last_mut().filter(|_| used + columns(c) <= width) {
+                Some(line) => line.push(c),
+                None => {
+                    lines.push(c.to_string());
+                    used = 0;
+                }
+            }
+            used += columns(c);
+        }
+    }
+    lines
+}
