@@ -128,3 +128,26 @@ fn in_order<'a>(checks: Vec<&'a CheckResult>, fixable: &BTreeSet<&str>) -> Vec<&
     });
     ordered
 }
+
+#[cfg(test)]
+mod tests {
+    use baba_repo::{Snapshot, WalkOptions};
+
+    use crate::Config;
+
+    #[test]
+    fn fixable_checks_are_preferred_and_come_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().try_into().unwrap();
+        let snapshot = Snapshot::walk(root, &WalkOptions::default()).unwrap();
+        let assessment = crate::score(&snapshot, &Config::default());
+        let route = |fixable: &[&str]| -> Vec<_> {
+            let route = assessment.route_to_next_level(&fixable.iter().copied().collect());
+            route.iter().map(|check| check.id).collect()
+        };
+        assert_eq!(route(&[]), ["CTX-01", "CTX-02"]);
+        assert_eq!(route(&["CTX-03"]), ["CTX-03", "CTX-01"]);
+        assert_eq!(route(&["CTX-03", "CTX-04"]), ["CTX-03", "CTX-04"]);
+        assert_eq!(route(&["CTX-04"]), ["CTX-03", "CTX-04"], "what a check needs comes before it");
+    }
+}
