@@ -1,0 +1,81 @@
+//! Parsing with a bound on size and time.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+
+use crate::Language;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// A tree takes some tens of times the memory of its text.
+    pub bytes: usize,
+    /// Error recovery can take far longer than the size of a file suggests.
+    pub time: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { bytes: 1 << 20, time: Duration::from_secs(2) }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ParseError {
+    #[error("it is larger than {} KiB", limit / 1024)]
+    TooLarge { limit: usize },
+    #[error("parsing it takes longer than {} ms", limit.as_millis())]
+    TooSlow { limit: Duration },
+    #[error("the {} grammar does not fit this parser", .0.name())]
+    Grammar(Language),
+}
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+/// Broken code still gives a tree, with error nodes in it. The tree may be of any depth.
+pub fn parse(language: Language, text: &str, limits: Limits) -> Result<Tree, ParseError> {
+    if text.len() > limits.bytes {
+        return Err(ParseError::TooLarge { limit: limits.bytes });
+    }
+    PARSER.with_borrow_mut(|parser| {
+        // This also resets the parser, which would otherwise resume an abandoned parse.
+        parser.set_language(&language.grammar()).map_err(|_| ParseError::Grammar(language))?;
+        let started = Instant::now();
+        let mut check = |_: &ParseState| {
+            if started.elapsed() > limits.time {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let options = ParseOptions::new().progress_callback(&mut check);
+        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        let tree = parser.parse_with_options(&mut read, None, Some(options));
+        tree.ok_or(ParseError::TooSlow { limit: limits.time })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_text_is_refused() {
+        let limits = Limits { bytes: 4, ..Limits::default() };
+        let error = parse(Language::Python, "x = 1", limits).unwrap_err();
+        assert_eq!(error, ParseError::TooLarge { limit: 4 });
+    }
+
+    #[test]
+    fn an_abandoned_parse_leaves_no_trace_in_the_next() {
+        let limits = Limits { time: Duration::ZERO, ..Limits::default() };
+        let error = parse(Language::Python, &"x = 1\n".repeat(10_000), limits).unwrap_err();
+        assert_eq!(error, ParseError::TooSlow { limit: Duration::ZERO });
+        let tree = parse(Language::Python, "y = 2\n", Limits::default()).unwrap();
+        assert_eq!(tree.root_node().named_child_count(), 1);
+    }
+}
