@@ -1,0 +1,79 @@
+//! What each framework's calls mean. A new framework is a file, and a line in [`ALL`].
+
+mod django;
+mod fastapi;
+mod flask;
+mod rest_framework;
+
+pub use django::{SETTINGS as DJANGO_SETTINGS, setting as django_setting};
+
+use crate::machine::{Call, Machine, Value};
+use crate::routers::RouterId;
+
+pub struct Framework {
+    pub id: &'static str,
+    /// The modules that it is imported from.
+    pub packages: &'static [&'static str],
+    /// The types that mark a parameter or a field as a router.
+    pub router_types: &'static [&'static str],
+    pub joining: Joining,
+    /// A call of something in one of the packages, by the path after the package's name.
+    pub function: for<'a> fn(&mut Machine<'a>, &str, &Call<'a>) -> Option<Value>,
+    /// A call of a method on one of its routers.
+    pub method: for<'a> fn(&mut Machine<'a>, RouterId, &str, &Call<'a>) -> Option<Value>,
+}
+
+/// How a prefix and a path become one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joining {
+    /// With nothing between them.
+    Verbatim,
+    /// With one slash between them.
+    Slashed,
+    /// With one slash between them and none at the end.
+    Trimmed,
+}
+
+const ALL: &[&Framework] =
+    &[&django::DJANGO, &rest_framework::REST_FRAMEWORK, &fastapi::FASTAPI, &flask::FLASK];
+
+/// What frameworks remember from one call to another.
+#[derive(Default)]
+pub struct Notes {
+    django: django::Notes,
+}
+
+/// The framework that a library path leads into, and the rest of the path.
+fn find(path: &str) -> Option<(&'static Framework, &str)> {
+    ALL.iter().find_map(|framework| {
+        let rest = framework.packages.iter().find_map(|package| {
+            let rest = path.strip_prefix(package)?;
+            if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
+        })?;
+        Some((*framework, rest))
+    })
+}
+
+fn last_segment(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+/// Whether a name that is declared nowhere may come from `import *` of this module.
+pub fn is_library(path: &str) -> bool {
+    find(path).is_some() || crate::models::is_library(path)
+}
+
+pub fn of_router_type(path: &str) -> Option<&'static Framework> {
+    let (framework, rest) = find(path)?;
+    framework.router_types.contains(&last_segment(rest)).then_some(framework)
+}
+
+pub fn call<'a>(machine: &mut Machine<'a>, path: &str, call: &Call<'a>) -> Option<Value> {
+    let (framework, rest) = find(path)?;
+    (framework.function)(machine, rest, call)
+}
+
+/// Adds the routes that come from declarations and folders, not from calls.
+pub fn finish(machine: &mut Machine<'_>) {
+    django::finish(machine);
+}

@@ -1,0 +1,84 @@
+//! Values as the plain data that frameworks ask for.
+
+use std::rc::Rc;
+
+use super::{Machine, Value};
+use crate::Method;
+use crate::code::Function;
+use crate::routers::RouterId;
+
+/// Stands for a part of a path that only running the program would reveal.
+pub const UNKNOWN_TEXT: &str = "…";
+
+impl<'a> Machine<'a> {
+    pub fn text(&mut self, value: &Value) -> Option<Rc<str>> {
+        match self.force(value) {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A prefix that is given but not known still takes its place in the path.
+    pub fn prefix(&mut self, value: Option<Value>) -> Rc<str> {
+        value.map_or("".into(), |value| self.text(&value).unwrap_or(UNKNOWN_TEXT.into()))
+    }
+
+    /// The items of a list, or the value alone if it is known.
+    pub fn items(&mut self, value: &Value) -> Vec<Value> {
+        match self.force(value) {
+            Value::List(list) => self.lists[list].clone(),
+            Value::Unknown => Vec::new(),
+            other => vec![other],
+        }
+    }
+
+    /// One string, or those of a list.
+    pub fn texts(&mut self, value: &Value) -> Vec<Rc<str>> {
+        self.items(value).iter().filter_map(|item| self.text(item)).collect()
+    }
+
+    /// Methods given as strings or as constants such as `http.MethodGet`, once each.
+    pub fn methods(&mut self, value: &Value) -> Vec<Method> {
+        let items = self.items(value);
+        let method = |item: &Value| match self.force(item) {
+            Value::Text(name) => Method::named(&name),
+            Value::Library(path) => {
+                Method::named(path.rsplit('.').next()?.trim_start_matches("Method"))
+            }
+            _ => None,
+        };
+        let mut methods: Vec<_> = items.iter().filter_map(method).collect();
+        methods.sort();
+        methods.dedup();
+        methods
+    }
+
+    pub fn library_path(&mut self, value: &Value) -> Option<Rc<str>> {
+        match self.force(value) {
+            Value::Library(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn as_router(&mut self, value: &Value) -> Option<RouterId> {
+        match self.force(value) {
+            Value::Router(router) => Some(router),
+            _ => None,
+        }
+    }
+
+    pub fn as_function(&mut self, value: &Value) -> Option<&'a Function> {
+        match self.force(value) {
+            Value::Closure(id) => Some(self.closures[id].function),
+            _ => None,
+        }
+    }
+
+    /// A field that a record has.
+    pub fn field(&mut self, record: &Value, name: &str) -> Option<Value> {
+        match self.force(record) {
+            Value::Object(table) => self.entry(table, name),
+            _ => None,
+        }
+    }
+}
