@@ -6,6 +6,8 @@
 pub const COMMON_EXPORTS: &str = "<exports>";
 /// The method that holds a class's per-instance field initialisers.
 pub const FIELDS: &str = "<fields>";
+/// The named argument that holds the block of a Ruby call.
+pub const BLOCK: &str = "<block>";
 
 #[derive(Debug, Default)]
 pub struct Program {
@@ -14,6 +16,10 @@ pub struct Program {
     pub imports: Vec<String>,
     /// The names that a JavaScript module exports, with their lines.
     pub exports: Vec<(String, usize)>,
+    /// The types that it hands to a database library.
+    pub stored_types: Vec<Expr>,
+    /// Ruby and PHP classes. Their `bases` are the names that the one parent may have.
+    pub qualified_classes: Vec<Class>,
     pub bytes: usize,
 }
 
@@ -186,14 +192,6 @@ impl Expr {
     pub fn items(&self) -> &[Self] {
         match self {
             Self::List(items) => items,
-            _ => std::slice::from_ref(self),
-        }
-    }
-
-    /// The parts of a sequence, or itself.
-    pub fn statements(&self) -> &[Self] {
-        match self {
-            Self::Sequence(parts) | Self::Block(parts) => parts,
             _ => std::slice::from_ref(self),
         }
     }

@@ -95,8 +95,9 @@ fn signs(language: Language) -> Signs {
                 r"|#\[(actix_web::)?(get|post|put|patch|delete|head|options|route)\("
             ),
             declarations: pattern!(
-                r"FromRow|Queryable|Insertable|Selectable|AsChangeset|Identifiable|DeriveEntityModel"
-            ),
+                           r"FromRow|Queryable|Insertable|Selectable|AsChangeset|Identifiable|DeriveEntityModel"
+            r"|query_(file_)?as(_unchecked)?!"
+                       ),
             headers: None,
         },
         Language::Ruby => Signs {

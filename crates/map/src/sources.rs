@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
-use baba_repo::{Finding, ReadError, Role, Snapshot, path};
+use baba_repo::{File, Finding, ReadError, Role, Snapshot, path};
 use baba_syntax::{Language, Limits};
 use rayon::prelude::*;
 
@@ -37,10 +37,13 @@ pub struct Sources<'s> {
     pub files: Vec<Source<'s>>,
 }
 
-/// The paths of the product's own files.
+/// Whether a file is part of the product, and is listed under its real path.
+pub fn is_own(file: &File) -> bool {
+    file.role == Role::Source && !file.linked
+}
+
 pub fn own_files(snapshot: &Snapshot) -> impl Iterator<Item = &str> {
-    let own = snapshot.files().filter(|file| file.role == Role::Source && !file.linked);
-    own.map(|file| file.path.as_str())
+    snapshot.files().filter(|file| is_own(file)).map(|file| file.path.as_str())
 }
 
 pub fn read(snapshot: &Snapshot, file: &str) -> Result<String, ReadError> {
@@ -51,6 +54,10 @@ pub fn read(snapshot: &Snapshot, file: &str) -> Result<String, ReadError> {
 pub fn incomplete(file: &str, message: &str) -> Finding {
     let remediation = "If the file is generated, list it in .babaignore.";
     Finding::warning("unmapped-file", file, message, remediation)
+}
+
+pub fn too_involved(file: &str) -> Finding {
+    incomplete(file, "partly skipped: following its code takes too many steps")
 }
 
 impl<'s> Sources<'s> {

@@ -1,9 +1,20 @@
 //! What each framework's calls mean. A new framework is a file, and a line in [`ALL`].
 
+mod actix;
+mod axum;
 mod django;
+mod express;
 mod fastapi;
 mod flask;
+mod folders;
+mod go;
+mod inflect;
+mod laravel;
+mod nestjs;
+mod rails;
 mod rest_framework;
+mod route_file;
+mod spring;
 
 pub use django::{SETTINGS as DJANGO_SETTINGS, setting as django_setting};
 
@@ -34,13 +45,31 @@ pub enum Joining {
     Trimmed,
 }
 
-const ALL: &[&Framework] =
-    &[&django::DJANGO, &rest_framework::REST_FRAMEWORK, &fastapi::FASTAPI, &flask::FLASK];
+const ALL: &[&Framework] = &[
+    &django::DJANGO,
+    &rest_framework::REST_FRAMEWORK,
+    &fastapi::FASTAPI,
+    &flask::FLASK,
+    &express::EXPRESS,
+    &express::HONO,
+    &express::KOA,
+    &express::FASTIFY,
+    &nestjs::NESTJS,
+    &go::NET_HTTP,
+    &go::GIN,
+    &go::ECHO,
+    &go::FIBER,
+    &go::CHI,
+    &go::GORILLA,
+    &axum::AXUM,
+    &actix::ACTIX,
+];
 
 /// What frameworks remember from one call to another.
 #[derive(Default)]
 pub struct Notes {
     django: django::Notes,
+    nestjs: nestjs::Notes,
 }
 
 /// The framework that a library path leads into, and the rest of the path.
@@ -76,4 +105,20 @@ pub fn call<'a>(machine: &mut Machine<'a>, path: &str, call: &Call<'a>) -> Optio
 /// Adds the routes that come from declarations and folders, not from calls.
 pub fn finish(machine: &mut Machine<'_>) {
     django::finish(machine);
+    nestjs::finish(machine);
+    spring::finish(machine);
+    rails::routes(machine.sources, &mut machine.map);
+    laravel::routes(machine.sources, &mut machine.map);
+    folders::routes(machine.sources, &mut machine.map);
+}
+
+/// Each way to pick one item from each list, up to a number that no real controller reaches.
+fn combinations<'l, A, B, C>(
+    a: &'l [A],
+    b: &'l [B],
+    c: &'l [C],
+) -> impl Iterator<Item = (&'l A, &'l B, &'l C)> {
+    a.iter()
+        .flat_map(move |a| b.iter().flat_map(move |b| c.iter().map(move |c| (a, b, c))))
+        .take(64)
 }

@@ -1,6 +1,13 @@
 //! Syntax trees to [`code`](crate::code), one file per language.
 
+mod go;
+mod java;
+mod javascript;
+mod javascript_modules;
+mod php;
 mod python;
+mod ruby;
+mod rust;
 
 use std::collections::HashMap;
 
@@ -58,13 +65,19 @@ const ROUTING_WORDS: &[&str] = &[
     "define",
     "model",
     "default",
+    "init",
 ];
 
 /// The program, and whether some of it was too deep to keep.
 pub fn lower(language: Language, root: Node<'_>, source: &str) -> (Program, bool) {
     let rule = match language {
         Language::Python => python::lower,
-        _ => return (Program::default(), false),
+        Language::JavaScript | Language::TypeScript | Language::Tsx => javascript::lower,
+        Language::Go => go::lower,
+        Language::Rust => rust::lower,
+        Language::Ruby => ruby::lower,
+        Language::Php => php::lower,
+        Language::Java => java::lower,
     };
     let mut cx = Lowering {
         source,

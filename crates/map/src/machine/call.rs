@@ -7,7 +7,7 @@ use baba_syntax::Language;
 use super::value::{Closure, Deferred};
 use super::{Call, Machine, TableId, Value};
 use crate::code::{self, Expr, FIELDS};
-use crate::frameworks;
+use crate::{frameworks, models};
 
 const CONSTRUCTORS: [&str; 2] = ["constructor", "__init__"];
 /// How many methods of one name a call on an interface may reach.
@@ -55,10 +55,15 @@ impl<'a> Machine<'a> {
             },
             _ => head.clone(),
         };
+        let callee = self.namesake(&callee);
         let result = match self.force(&callee) {
+            Value::Library(path) if let Some(router) = self.embedded_router(&head, &path) => {
+                return self.dispatch(&router, call, is_needed);
+            }
             Value::Library(path) => {
+                models::call(self, &path, call);
                 let result = frameworks::call(self, &path, call);
-                let result = result.or_else(|| default_of_setting(&path, call));
+                let result = result.or_else(|| passed_through(&path, call));
                 result.unwrap_or_else(|| Self::library(&path, "()"))
             }
             Value::Class(class) => self.construct(class, call),
@@ -76,6 +81,15 @@ impl<'a> Machine<'a> {
         let is_go = self.language_of(call.scope) == Language::Go;
         let wrapped = call.args.iter().find(|arg| matches!(arg, Value::Router(_)));
         wrapped.filter(|_| is_go && is_opaque).cloned().unwrap_or(result)
+    }
+
+    /// The router that a Go struct embeds, if `method` is one that it gets from there.
+    fn embedded_router(&mut self, object: &Value, method: &str) -> Option<Value> {
+        self.class_of(object)?;
+        let (kind, _) = method.rsplit_once('.')?;
+        frameworks::of_router_type(kind)?;
+        let field = self.member(object, kind.rsplit('.').next()?);
+        self.as_router(&field).map(Value::Router)
     }
 
     /// The methods of routers, lists and strings.
@@ -164,7 +178,8 @@ impl<'a> Machine<'a> {
 
     /// Calls `function` with one argument, as a framework calls a group's body or a plugin.
     pub fn call_back(&mut self, function: &Value, arg: Value) -> Value {
-        match self.force(function) {
+        let function = self.namesake(function);
+        match self.force(&function) {
             Value::Closure(id) => self.invoke(id, &[arg], &[]),
             _ => Value::Unknown,
         }
@@ -239,10 +254,11 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// A setting that is read with a default, such as `os.getenv("PREFIX", "/api")`, is that default.
-fn default_of_setting(path: &str, call: &Call<'_>) -> Option<Value> {
+/// Library calls that stand for one of their arguments, as `os.getenv("PREFIX", "/api")` does.
+fn passed_through(path: &str, call: &Call<'_>) -> Option<Value> {
     match path {
         "os.getenv" | "os.environ.get" | "decouple.config" => Some(call.param(1, "default")),
+        "fastify-plugin" => Some(call.arg(0)),
         "pydantic.Field" => Some(call.param(0, "default")),
         _ => None,
     }

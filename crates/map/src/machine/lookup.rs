@@ -93,20 +93,24 @@ impl<'a> Machine<'a> {
         Some(self.module(file))
     }
 
-    pub(super) fn free_name(&mut self, name: &str, scope: TableId) -> Value {
+    fn free_name(&mut self, name: &str, scope: TableId) -> Value {
+        let file = self.file_of(scope);
+        // Comes first because `use health::health` declares the name of its own module.
+        if self.language_of(scope) == Language::Rust
+            && let Some(module) = self.imports.submodule(file, name)
+        {
+            return Self::imported(module);
+        }
         let owner = self.scope_with(name, scope).or_else(|| self.package_scope(name, scope));
         if let Some(value) = owner.and_then(|owner| self.entry(owner, name)) {
             return value;
         }
-        let file = self.file_of(scope);
         match self.language_of(scope) {
-            Language::Rust => match (self.imports.submodule(file, name), self.import(file, name)) {
-                (Some(target), _) => Self::imported(target),
-                (None, Value::Library(path)) if frameworks::is_library(&path) => {
-                    Value::Library(path)
+            Language::Rust => match self.import(file, name) {
+                Value::Library(path) if !frameworks::is_library(&path) => {
+                    self.globbed(name, scope).unwrap_or_default()
                 }
-                (None, Value::Library(_)) => self.globbed(name, scope).unwrap_or_default(),
-                (None, module) => module,
+                known => known,
             },
             Language::Java => {
                 let sibling =

@@ -68,8 +68,7 @@ pub fn run<'a>(sources: &'a Sources<'a>) -> Map {
     let mut map = machine.map;
     routers::link(&machine.routers, sources, &mut map);
     for file in machine.abandoned {
-        let message = "partly skipped: following its code takes too many steps";
-        map.findings.push(sources::incomplete(sources.files[file].path, message));
+        map.findings.push(sources::too_involved(sources.files[file].path));
     }
     map
 }

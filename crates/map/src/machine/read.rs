@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Machine, Value};
+use super::{Machine, TableId, Value};
 use crate::Method;
 use crate::code::Function;
 use crate::routers::RouterId;
@@ -61,7 +61,8 @@ impl<'a> Machine<'a> {
     }
 
     pub fn as_router(&mut self, value: &Value) -> Option<RouterId> {
-        match self.force(value) {
+        let value = self.namesake(value);
+        match self.force(&value) {
             Value::Router(router) => Some(router),
             _ => None,
         }
@@ -71,6 +72,36 @@ impl<'a> Machine<'a> {
         match self.force(value) {
             Value::Closure(id) => Some(self.closures[id].function),
             _ => None,
+        }
+    }
+
+    /// The methods of a class and its ancestors, each with the class that declares it.
+    pub fn inherited_methods(&mut self, class: TableId) -> Vec<(TableId, &'a Function)> {
+        let mut methods = Vec::new();
+        for ancestor in self.lineage(class) {
+            if let Value::Class(owner) = ancestor
+                && let Some(declared) = self.declaration(owner)
+                && self.spend(class, declared.body.len())
+            {
+                methods.extend(declared.methods().map(|method| (owner, method)));
+            }
+        }
+        methods
+    }
+
+    /// In Rust, a function often shares its name with its module, which a path may then find instead.
+    pub(super) fn namesake(&mut self, value: &Value) -> Value {
+        match self.resolve(value, false) {
+            Value::Module(file)
+                if let Some(stem) = self.sources.files[file].path.strip_suffix(".rs") =>
+            {
+                let function = self.member(
+                    &Value::Module(file),
+                    baba_repo::path::name(stem.trim_end_matches("/mod")),
+                );
+                self.resolve(&function, false)
+            }
+            other => other,
         }
     }
 

@@ -105,6 +105,11 @@ impl<'a> Machine<'a> {
         self.controller(&value).or_else(|| expr.dotted())
     }
 
+    /// The handler that ends a call's arguments, after any middleware.
+    pub fn last_handler(&mut self, call: &Call<'a>) -> Option<String> {
+        self.handler(call, call.args.len().checked_sub(1)?)
+    }
+
     /// What a name refers to, with no call made.
     fn peek(&mut self, expr: &'a Expr, scope: TableId) -> Value {
         let is_name = match expr {
@@ -119,7 +124,7 @@ impl<'a> Machine<'a> {
 
     /// Lists a function or class as a controller, and gives its name. A method lists its class.
     pub fn controller(&mut self, handler: &Value) -> Option<String> {
-        let mut handler = self.resolve(handler, false);
+        let mut handler = self.namesake(handler);
         for _ in 0..MAX_WRAPPERS {
             let Value::Deferred(id) = handler else { break };
             let Deferred::Call(_, wrapper) = &self.deferred[id].0 else { break };

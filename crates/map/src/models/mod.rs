@@ -1,9 +1,14 @@
 //! Models, and the controllers that are known by what they inherit.
 
+mod javascript;
+mod prisma;
 mod python;
+mod qualified;
+mod tagged;
 
 use baba_syntax::Language;
 
+pub use self::javascript::call;
 use crate::machine::Machine;
 
 /// Whether `path` leads into a library that models inherit from.
@@ -13,14 +18,27 @@ pub fn is_library(path: &str) -> bool {
 
 pub fn collect(machine: &mut Machine<'_>) {
     for file in machine.followed_files() {
-        machine.module(file);
+        let scope = machine.module(file);
+        match machine.language_of(scope) {
+            Language::JavaScript | Language::TypeScript | Language::Tsx => {
+                javascript::schemas(machine, scope)
+            }
+            _ => tagged::stored_types(machine, scope),
+        }
     }
     // Looking up a base can bring more classes.
     let mut next = 0;
     while let Some(&class) = machine.classes.get(next) {
         next += 1;
-        if machine.language_of(class) == Language::Python {
-            python::classify(machine, class);
-        }
+        match machine.language_of(class) {
+            Language::Python => python::classify(machine, class),
+            Language::JavaScript | Language::TypeScript | Language::Tsx => {
+                javascript::classify(machine, class)
+            }
+            _ => tagged::classify(machine, class),
+        };
     }
+    tagged::drop_embedded_bases(machine);
+    qualified::collect(machine.sources, &mut machine.map);
+    prisma::collect(machine.sources.snapshot, &mut machine.map);
 }

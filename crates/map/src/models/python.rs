@@ -1,6 +1,6 @@
 //! Python classes, by the library class that they descend from.
 
-use crate::code::{Class, Expr};
+use crate::code::{Binding, Class, Expr};
 use crate::machine::{Machine, TableId, Value};
 
 /// A package, the names of its base classes, and the library to report.
@@ -64,6 +64,13 @@ pub(super) fn classify(machine: &mut Machine<'_>, id: TableId) -> Option<()> {
             class.sets("__abstract__")
                 || class.bases.iter().any(is_declarative)
                 || !(has_columns || own.iter().any(|class| has_table(class)))
+        }
+        // A class that only sets options for those below it.
+        "pydantic" if class.member("model_config").or(class.member("Config")).is_some() => {
+            let is_field = |it: &Binding| {
+                it.name != "model_config" && !matches!(it.value, Expr::Function(_) | Expr::Class(_))
+            };
+            !own.iter().any(|class| class.members().any(is_field))
         }
         _ => matches!(class.member("Meta"), Some(Expr::Class(meta)) if meta.sets("abstract")),
     };
