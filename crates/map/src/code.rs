@@ -2,6 +2,8 @@
 //!
 //! It has no conditions. Every branch counts, since a route behind an `if` is still a route.
 
+/// Stands for a part of a path that only running the program would reveal.
+pub const UNKNOWN_TEXT: &str = "…";
 /// Where a JavaScript module keeps `module.exports`.
 pub const COMMON_EXPORTS: &str = "<exports>";
 /// The method that holds a class's per-instance field initialisers.

@@ -75,7 +75,7 @@ fn signs(language: Language) -> Signs {
             ),
             declarations: pattern!(
                 r#"['"](zod|drizzle-orm/|typeorm|@mikro-orm/|sequelize|@nestjs/mongoose)"#
-                r"|z\s*\.(object|strictObject|looseObject)\(|Schema\s*\.(extend|pick|omit|partial|merge)\("
+                r"|z\s*\.(object|strictObject|looseObject)\(|const \w+ = \w+\s*\.(extend|pick|omit|partial|merge)\("
                 r#"|[tT]able\(\s*['"]"#
             ),
             headers: None,

@@ -1,5 +1,7 @@
 //! Routers mounted in routers, and the full paths that follow from that.
 
+use std::collections::HashSet;
+
 use crate::frameworks::{Framework, Joining};
 use crate::sources::{self, FileId, Sources};
 use crate::{Map, Method, Route};
@@ -8,7 +10,9 @@ pub type RouterId = usize;
 
 /// Routers mounted twice in routers mounted twice multiply, so each is listed this often at most.
 const MAX_MOUNTS: usize = 64;
-pub const MAX_PATH_BYTES: usize = 2048;
+pub const MAX_PATH_BYTES: usize = 512;
+/// How many routes one file may give.
+pub const MAX_ROUTES: usize = 20_000;
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -35,6 +39,8 @@ pub struct Router {
     pub is_fragment: bool,
     /// It stands for a router of which only the type is known.
     pub is_stand_in: bool,
+    /// It was made below another router.
+    pub is_group: bool,
 }
 
 impl Router {
@@ -46,6 +52,7 @@ impl Router {
             mounts: Vec::new(),
             is_fragment: false,
             is_stand_in: false,
+            is_group: false,
         }
     }
 }
@@ -75,6 +82,8 @@ pub fn link(routers: &[Router], sources: &Sources<'_>, map: &mut Map) {
         map,
         visits: vec![0; routers.len()],
         is_open: vec![false; routers.len()],
+        listed: vec![0; sources.files.len()],
+        cut: HashSet::new(),
     };
     let whole = || (0..routers.len()).filter(|&id| !routers[id].is_fragment);
     whole().filter(|&id| !is_mounted[id]).for_each(|root| linker.list(root));
@@ -92,6 +101,9 @@ struct Linker<'a> {
     map: &'a mut Map,
     visits: Vec<usize>,
     is_open: Vec<bool>,
+    /// The number of routes so far, by file.
+    listed: Vec<usize>,
+    cut: HashSet<FileId>,
 }
 
 enum Step {
@@ -111,15 +123,19 @@ impl Linker<'_> {
         }
     }
 
+    fn cut_short(&mut self, file: FileId) {
+        if self.cut.insert(file) {
+            let message =
+                "partly skipped: its routes are too many, or mounted too often or too deep";
+            self.map.findings.push(sources::incomplete(self.sources.files[file].path, message));
+        }
+    }
+
     fn enter(&mut self, id: RouterId, prefix: &str, steps: &mut Vec<Step>) {
         let router = &self.routers[id];
         self.visits[id] += 1;
         if self.visits[id] > MAX_MOUNTS || prefix.len() > MAX_PATH_BYTES {
-            if let Some(endpoint) = router.endpoints.first() {
-                let message = "partly skipped: its routes are mounted too often or too deep";
-                let file = self.sources.files[endpoint.file].path;
-                self.map.findings.push(sources::incomplete(file, message));
-            }
+            router.endpoints.first().into_iter().for_each(|endpoint| self.cut_short(endpoint.file));
             return;
         }
         let extend = |prefix: &str, path: &str| match router.framework.joining {
@@ -127,6 +143,11 @@ impl Linker<'_> {
             _ => join(prefix, path),
         };
         for endpoint in &router.endpoints {
+            self.listed[endpoint.file] += 1;
+            if self.listed[endpoint.file] > MAX_ROUTES {
+                self.cut_short(endpoint.file);
+                break;
+            }
             let path = extend(prefix, &endpoint.path);
             let is_trimmed = router.framework.joining == Joining::Trimmed;
             self.map.routes.push(Route {

@@ -7,8 +7,8 @@ use baba_syntax::Language;
 
 use super::{Framework, Joining, last_segment, rest_framework};
 use crate::Method;
-use crate::code::Expr;
-use crate::machine::{Call, Machine, UNKNOWN_TEXT, Value};
+use crate::code::{Expr, UNKNOWN_TEXT};
+use crate::machine::{Call, Machine, Value};
 use crate::routers::RouterId;
 use crate::sources::FileId;
 
@@ -37,7 +37,7 @@ fn function<'a>(machine: &mut Machine<'a>, path: &str, call: &Call<'a>) -> Optio
     match last_segment(path) {
         "path" => pattern(machine, call, false),
         "re_path" | "url" => pattern(machine, call, true),
-        "i18n_patterns" => Some(machine.list(call.args.clone())),
+        "i18n_patterns" => Some(machine.list(call.args.clone(), call.scope)),
         "include" => Some(Value::Router(include(machine, call))),
         _ => None,
     }

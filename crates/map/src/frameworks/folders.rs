@@ -68,10 +68,11 @@ fn without_index(stem: &str) -> &str {
     if path::name(stem) == "index" { path::parent(stem) } else { stem }
 }
 
-/// Leaves out the folders that only organise files: `(group)` and `@slot`.
-fn url(folders: &str) -> String {
-    let is_silent = |it: &&str| it.starts_with('@') || (it.starts_with('(') && it.ends_with(')'));
-    format!("/{}", folders.split('/').filter(|it| !is_silent(it)).collect::<Vec<_>>().join("/"))
+/// Leaves out the folders that only organise files: `(group)`, and `@slot` in Next.js.
+fn url(framework: &str, folders: &str) -> String {
+    let is_slot = |it: &str| framework == "nextjs" && it.starts_with('@');
+    let is_shown = |it: &&str| !(is_slot(it) || it.starts_with('(') && it.ends_with(')'));
+    format!("/{}", folders.split('/').filter(is_shown).collect::<Vec<_>>().join("/"))
 }
 
 pub(super) fn routes(sources: &Sources<'_>, map: &mut Map) {
@@ -87,10 +88,9 @@ pub(super) fn routes(sources: &Sources<'_>, map: &mut Map) {
                     extensions.contains(extension) && !stem.ends_with(".d")
                 });
                 let route = stem.and_then(|(stem, _)| rule(stem));
-                found
-                    .extend(route.map(|(path, answers)| {
-                        (framework, file.path.as_str(), url(path), answers)
-                    }));
+                found.extend(route.map(|(path, answers)| {
+                    (framework, file.path.as_str(), url(framework, path), answers)
+                }));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Framework, Joining};
 use crate::Method;
+use crate::code::UNKNOWN_TEXT;
 use crate::machine::{Call, Machine, Value};
 use crate::routers::RouterId;
 
@@ -126,8 +127,7 @@ fn handle<'a>(machine: &mut Machine<'a>, router: RouterId, call: &Call<'a>) -> O
         Some((verb, place)) => (Method::verb(verb)?, place.trim_start()),
         None => (Method::Any, &*pattern),
     };
-    let start =
-        if place.starts_with(crate::machine::UNKNOWN_TEXT) { 0 } else { place.find('/')? };
+    let start = if place.starts_with(UNKNOWN_TEXT) { 0 } else { place.find('/')? };
     let handler = machine.handler(call, 1);
     machine.route(router, &[method], place[start..].trim_end_matches("{$}"), handler, call);
     None

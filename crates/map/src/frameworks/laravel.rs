@@ -7,8 +7,7 @@ use super::inflect::singular;
 use super::route_file::RouteFiles;
 use crate::Map;
 use crate::Method::{self, Any, Delete, Get, Patch, Post, Put};
-use crate::code::{Call, Expr};
-use crate::machine::UNKNOWN_TEXT;
+use crate::code::{Call, Expr, UNKNOWN_TEXT};
 use crate::routers::{MAX_PATH_BYTES, join};
 use crate::sources::{FileId, Sources};
 
@@ -49,8 +48,7 @@ pub(super) fn routes<'a>(sources: &'a Sources<'a>, map: &mut Map) {
     let mut reader = Reader { files: RouteFiles::new(sources, "laravel") };
     for file in files {
         if !reader.files.was_read(file) {
-            let is_api = below_routes(file)
-                .is_some_and(|name| name.starts_with("api.") || name.starts_with("api/"));
+            let is_api = below_routes(file) == Some("api.php");
             reader.file(
                 file,
                 &Group { prefix: if is_api { "api" } else { "" }.into(), controller: None },
@@ -92,10 +90,9 @@ fn chain(last: &Call) -> (Vec<&Call>, Option<&str>) {
 
 impl<'a> Reader<'a> {
     fn file(&mut self, file: FileId, group: &Group) {
-        if !self.files.open.contains(&file) {
-            self.files.open.push(file);
-            self.files.sources.program(file).body.iter().for_each(|expr| self.walk(expr, group));
-            self.files.open.pop();
+        if let Some(body) = self.files.open(file) {
+            body.iter().for_each(|expr| self.walk(expr, group));
+            self.files.close();
         }
     }
 

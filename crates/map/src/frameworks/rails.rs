@@ -10,8 +10,7 @@ use super::inflect::{plural, singular};
 use super::route_file::RouteFiles;
 use crate::Map;
 use crate::Method::{self, Delete, Get, Patch, Post, Put};
-use crate::code::{BLOCK, Call, Expr, Function};
-use crate::machine::UNKNOWN_TEXT;
+use crate::code::{BLOCK, Call, Expr, Function, UNKNOWN_TEXT};
 use crate::routers::{MAX_PATH_BYTES, join};
 use crate::sources::{self, FileId, Sources};
 
@@ -26,6 +25,9 @@ const ACTIONS: [(&str, Method, bool, &str); 8] = [
     ("update", Put, true, ""),
     ("destroy", Delete, true, ""),
 ];
+
+/// How much of one option or interpolated string is read.
+const MAX_PARTS: usize = 32;
 
 #[derive(Clone, Default)]
 struct Scope<'a> {
@@ -95,10 +97,9 @@ fn block(call: &Call) -> Option<&Function> {
 
 impl<'a> Reader<'a> {
     fn file(&mut self, file: FileId, scope: &Scope<'a>) {
-        if !self.files.open.contains(&file) {
-            self.files.open.push(file);
-            self.files.sources.program(file).body.iter().for_each(|expr| self.walk(expr, scope));
-            self.files.open.pop();
+        if let Some(body) = self.files.open(file) {
+            body.iter().for_each(|expr| self.walk(expr, scope));
+            self.files.close();
         }
     }
 
@@ -132,7 +133,7 @@ impl<'a> Reader<'a> {
         let text = match self.value(expr) {
             Expr::Concat(parts) => parts
                 .iter()
-                .take(32)
+                .take(MAX_PARTS)
                 .map(|it| self.value(it).as_text().unwrap_or(UNKNOWN_TEXT))
                 .collect(),
             other => other.as_text()?.to_owned(),
@@ -141,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     fn texts(&self, expr: &'a Expr) -> Vec<String> {
-        self.value(expr).items().iter().filter_map(|item| self.text(item)).collect()
+        self.value(expr).items().iter().take(MAX_PARTS).filter_map(|item| self.text(item)).collect()
     }
 
     fn first(&self, call: &'a Call) -> Option<String> {

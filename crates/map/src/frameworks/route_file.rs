@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::code::Expr;
 use crate::lower::MAX_DEPTH;
-use crate::routers::{MAX_PATH_BYTES, trimmed};
+use crate::routers::{MAX_PATH_BYTES, MAX_ROUTES, trimmed};
 use crate::sources::{self, FileId, Sources};
 use crate::{Map, Method, Route};
 
@@ -13,10 +14,12 @@ const BASE_STEPS: usize = 20_000;
 pub(super) struct RouteFiles<'a> {
     pub sources: &'a Sources<'a>,
     /// The files being read, the innermost last.
-    pub open: Vec<FileId>,
+    open: Vec<FileId>,
     framework: &'static str,
     routes: Vec<Route>,
+    /// By file, as is `added`.
     steps: Vec<usize>,
+    added: Vec<usize>,
     depth: usize,
     abandoned: BTreeSet<FileId>,
 }
@@ -29,6 +32,7 @@ impl<'a> RouteFiles<'a> {
             open: Vec::new(),
             framework,
             routes: Vec::new(),
+            added: steps.clone(),
             steps,
             depth: 0,
             abandoned: BTreeSet::new(),
@@ -43,12 +47,28 @@ impl<'a> RouteFiles<'a> {
         self.steps[file] > 0
     }
 
+    /// The code of `file`, unless it is being read already. [`Self::close`] must follow.
+    pub fn open(&mut self, file: FileId) -> Option<&'a [Expr]> {
+        if self.open.contains(&file) {
+            return None;
+        }
+        let program = self.sources.program(file);
+        self.open.push(file);
+        self.steps[file] += program.bytes / 32;
+        Some(if self.spend() { &program.body } else { &[] })
+    }
+
+    pub fn close(&mut self) {
+        self.open.pop();
+    }
+
     /// Charges a step to the current file. False once that file has had its share.
     pub fn spend(&mut self) -> bool {
         let Some(&file) = self.open.last() else { return false };
         self.steps[file] += 1;
         let is_allowed = self.steps[file] <= BASE_STEPS + self.sources.program(file).bytes
-            && self.depth < MAX_DEPTH;
+            && self.depth < MAX_DEPTH
+            && self.added[file] < MAX_ROUTES;
         if !is_allowed {
             self.abandoned.insert(file);
         }
@@ -68,6 +88,7 @@ impl<'a> RouteFiles<'a> {
 
     pub fn add(&mut self, method: Method, path: &str, handler: Option<String>, line: usize) {
         if self.spend() && path.len() + handler.as_ref().map_or(0, String::len) <= MAX_PATH_BYTES {
+            self.open.last().into_iter().for_each(|&file| self.added[file] += 1);
             let file = self.current_path().to_owned();
             self.routes.push(Route {
                 method,

@@ -49,7 +49,9 @@ pub(super) fn resolve(sources: &Sources<'_>, from: &str, module: &str) -> Option
     let mut folder = None;
     for target in found {
         match target {
-            Target::File(file) if sources.files[file].path == from => {}
+            // `import celery` in `celery.py` means the library.
+            Target::File(file)
+                if sources.files[file].path == from && !from.ends_with("__init__.py") => {}
             Target::File(_) => return Some(target),
             _ => folder = folder.or(Some(target)),
         }

@@ -15,10 +15,12 @@ use baba_syntax::node::{self, children};
 use baba_syntax::{Language, Node};
 
 use crate::Method;
-use crate::code::{Call, Expr, Function, Program};
+use crate::code::{Call, Expr, Function, Program, UNKNOWN_TEXT};
 
 /// Deeper code is left out, which bounds every later recursion. A chained call takes two levels.
 pub const MAX_DEPTH: usize = 1000;
+/// Names and strings get copied, so longer ones count as unknown.
+const MAX_TOKEN_BYTES: usize = 1024;
 
 /// Callees, beside the HTTP verbs, that show a function to be worth following.
 const ROUTING_WORDS: &[&str] = &[
@@ -127,7 +129,9 @@ impl<'s> Lowering<'s> {
     }
 
     fn text(&self, node: Node<'_>) -> &'s str {
-        node::text(node, self.source)
+        Some(node::text(node, self.source))
+            .filter(|text| text.len() <= MAX_TOKEN_BYTES)
+            .unwrap_or(UNKNOWN_TEXT)
     }
 
     fn field_text(&self, node: Node<'_>, field: &str) -> &'s str {

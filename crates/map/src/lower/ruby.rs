@@ -7,6 +7,8 @@ use super::{Lowering, field_line, flatten};
 use crate::code::{BLOCK, Call, Class, Expr, Function};
 
 const MAX_NAME_BYTES: usize = 256;
+/// A call in a loop or a concern has its arguments searched many times over.
+const MAX_ARGUMENTS: usize = 64;
 
 pub(super) fn lower(cx: &mut Lowering<'_>, node: Node<'_>) -> Expr {
     match node.kind() {
@@ -69,6 +71,8 @@ fn call(cx: &mut Lowering<'_>, node: Node<'_>) -> Expr {
             },
         }
     }
+    call.args.truncate(MAX_ARGUMENTS);
+    call.named.truncate(MAX_ARGUMENTS);
     call.named
         .extend(node.child_by_field_name("block").map(|block| (BLOCK.into(), cx.expr(block))));
     Expr::Call(Box::new(call))

@@ -68,7 +68,10 @@ impl<'a> Machine<'a> {
             }
             Value::Class(class) => self.construct(class, call),
             Value::Closure(id) => {
-                let is_followed = is_needed || self.closures[id].function.may_route;
+                let function = self.closures[id].function;
+                let is_followed = is_needed
+                    || function.may_route
+                    || CONSTRUCTORS.contains(&function.name.as_str());
                 if !is_followed && self.router_among(call).is_none() {
                     return self.defer(Deferred::Call(head, Rc::new(call.clone())), call.scope);
                 }
@@ -102,17 +105,13 @@ impl<'a> Machine<'a> {
             (&Value::List(list), "append" | "push" | "insert" | "extend") => {
                 let last = call.args.last()?;
                 let added = if name == "extend" { self.items(last) } else { vec![last.clone()] };
-                if self.spend(call.scope, added.len()) {
-                    self.lists[list].extend(added);
-                }
+                self.lists[list].0.extend(added);
                 Some(Value::Unknown)
             }
             (Value::List(_), "forEach" | "map") => {
-                let items = self.items(object);
-                let is_paid = self.spend(call.scope, items.len());
-                let results = items.into_iter().filter(|_| is_paid);
-                let results = results.map(|item| self.call_back(&call.arg(0), item)).collect();
-                Some(self.list(results))
+                let items = self.items(object).into_iter();
+                let results = items.map(|item| self.call_back(&call.arg(0), item)).collect();
+                Some(self.list(results, call.scope))
             }
             (
                 Value::Text(_),
@@ -129,13 +128,16 @@ impl<'a> Machine<'a> {
         if let Expr::Member(_, name) = &call.site.callee
             && let Some(methods) = self.routing_methods.get(name.as_str())
             && let methods = methods.iter().take(MAX_IMPLEMENTATIONS).copied().collect::<Vec<_>>()
-            && self.router_among(call).is_some()
+            && let Some(router) = self.router_among(call)
         {
             let project = self.sources.project_of(self.path_of(call.scope));
             for id in methods {
                 let Closure { function, scope, .. } = self.closures[id];
                 let is_near = self.sources.project_of(self.path_of(scope)) == project;
-                if is_near && function.params.len() == call.args.len() {
+                let takes_root = function.params.iter().any(|(_, kind)| matches!(kind, Expr::Typed(kind) if matches!(kind.last_name(), Some("Engine" | "Echo"))));
+                let fits = function.params.len() == call.args.len()
+                    && !(takes_root && self.routers[router].is_group);
+                if is_near && fits {
                     self.invoke(id, &call.args, &call.named);
                 }
             }

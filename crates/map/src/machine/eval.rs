@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use baba_syntax::Language;
 
 use super::value::{Closure, Deferred, Table};
-use super::{Machine, TableId, UNKNOWN_TEXT, Value};
-use crate::code::{Class, Expr, Function, Loop};
+use super::{Machine, TableId, Value};
+use crate::code::{Class, Expr, Function, Loop, UNKNOWN_TEXT};
 use crate::frameworks;
 use crate::routers::MAX_PATH_BYTES;
 
@@ -41,7 +41,7 @@ impl<'a> Machine<'a> {
             }
             Expr::List(items) => {
                 let items = self.all(items, scope);
-                self.list(items)
+                self.list(items, scope)
             }
             Expr::Record(fields) => self.build(None, fields, scope),
             Expr::Build(kind, fields) => self.build(Some(kind), fields, scope),
@@ -100,11 +100,7 @@ impl<'a> Machine<'a> {
             for part in &parts {
                 items.extend(self.items(part));
             }
-            return if self.spend(scope, items.len() / 8) {
-                self.list(items)
-            } else {
-                Value::Unknown
-            };
+            return self.list(items, scope);
         }
         let mut text = String::new();
         for part in &parts {
@@ -122,12 +118,11 @@ impl<'a> Machine<'a> {
         if self.is_routing(scope) {
             items = self.force(&items);
         }
-        let items =
-            if let Value::List(list) = items { self.lists[list].clone() } else { Vec::new() };
-        if !self.spend(scope, items.len()) {
-            return Value::Unknown;
-        }
+        let items = if let Value::List(_) = items { self.items(&items) } else { Vec::new() };
         for item in if items.is_empty() { vec![Value::Unknown] } else { items } {
+            if !self.spend(scope, each.names.len()) {
+                break;
+            }
             let parts = if each.names.len() == 1 { vec![item] } else { self.items(&item) };
             let parts = parts.into_iter().chain(std::iter::repeat(Value::Unknown));
             self.tables[scope].entries.extend(each.names.iter().map(String::as_str).zip(parts));

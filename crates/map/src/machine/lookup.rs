@@ -13,7 +13,7 @@ use crate::imports::Target;
 use crate::sources::FileId;
 
 const MAX_LIBRARY_PATH_BYTES: usize = 256;
-const MAX_ANCESTORS: usize = 128;
+const MAX_ANCESTORS: usize = 64;
 /// How many modules are searched for a name that `import *` may have brought in.
 const MAX_GLOBS: usize = 256;
 
@@ -126,8 +126,12 @@ impl<'a> Machine<'a> {
 
     /// Searches the modules that `scope` imports whole, and those that they import whole.
     fn globbed(&mut self, name: &str, scope: TableId) -> Option<Value> {
-        let mut globs: Vec<_> =
-            self.scopes(scope).flat_map(|it| self.tables[it].globs.clone()).collect();
+        let mut globs: Vec<_> = self
+            .scopes(scope)
+            .flat_map(|it| &self.tables[it].globs)
+            .take(MAX_GLOBS)
+            .cloned()
+            .collect();
         let (mut seen, mut next, mut library) = (HashSet::new(), 0, None);
         while next < globs.len().min(MAX_GLOBS) {
             let glob = globs[next].clone();
@@ -139,7 +143,7 @@ impl<'a> Machine<'a> {
                     if let Some(value) = self.entry(module, name).or_else(submodule) {
                         return Some(value);
                     }
-                    globs.extend(self.tables[module].globs.iter().cloned());
+                    globs.extend(self.tables[module].globs.iter().take(MAX_GLOBS).cloned());
                 }
                 Value::Class(table) | Value::Object(table)
                     if let Some(value) = self.entry(table, name) =>
@@ -294,6 +298,9 @@ impl<'a> Machine<'a> {
 
     /// A class and its ancestors, nearest first: classes and library paths.
     pub fn lineage(&mut self, class: TableId) -> Vec<Value> {
+        if let Some(known) = self.lineages.get(&class) {
+            return known.clone();
+        }
         let mut lineage = vec![Value::Class(class)];
         let mut next = 0;
         while let Some(ancestor) = lineage.get(next) {
@@ -309,6 +316,7 @@ impl<'a> Machine<'a> {
                 }
             }
         }
+        self.lineages.insert(class, lineage.clone());
         lineage
     }
 }

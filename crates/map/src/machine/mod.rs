@@ -14,7 +14,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use baba_syntax::Language;
 
-pub use self::read::UNKNOWN_TEXT;
 pub use self::value::{Call, TableId, Value};
 use self::value::{Closure, Deferred, Table};
 use crate::code::Function;
@@ -38,7 +37,9 @@ pub struct Machine<'a> {
     pub map: Map,
     imports: Imports<'a>,
     tables: Vec<Table<'a>>,
-    lists: Vec<Vec<Value>>,
+    /// Each with the scope that pays for reading it.
+    lists: Vec<(Vec<Value>, TableId)>,
+    lineages: HashMap<TableId, Vec<Value>>,
     closures: Vec<Closure<'a>>,
     /// Each with the scope that pays for it.
     deferred: Vec<(Deferred<'a>, TableId)>,
@@ -84,6 +85,7 @@ impl<'a> Machine<'a> {
             imports,
             tables: Vec::new(),
             lists: Vec::new(),
+            lineages: HashMap::new(),
             closures: Vec::new(),
             deferred: Vec::new(),
             modules: HashMap::new(),
@@ -185,8 +187,8 @@ impl<'a> Machine<'a> {
         self.table(Table { parent: Some(parent), file: self.file_of(parent), ..Table::default() })
     }
 
-    pub fn list(&mut self, items: Vec<Value>) -> Value {
-        self.lists.push(items);
+    pub fn list(&mut self, items: Vec<Value>, scope: TableId) -> Value {
+        self.lists.push((items, scope));
         Value::List(self.lists.len() - 1)
     }
 

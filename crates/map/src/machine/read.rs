@@ -4,11 +4,8 @@ use std::rc::Rc;
 
 use super::{Machine, TableId, Value};
 use crate::Method;
-use crate::code::Function;
+use crate::code::{Function, UNKNOWN_TEXT};
 use crate::routers::RouterId;
-
-/// Stands for a part of a path that only running the program would reveal.
-pub const UNKNOWN_TEXT: &str = "…";
 
 impl<'a> Machine<'a> {
     pub fn text(&mut self, value: &Value) -> Option<Rc<str>> {
@@ -26,7 +23,14 @@ impl<'a> Machine<'a> {
     /// The items of a list, or the value alone if it is known.
     pub fn items(&mut self, value: &Value) -> Vec<Value> {
         match self.force(value) {
-            Value::List(list) => self.lists[list].clone(),
+            Value::List(list) => {
+                let (items, scope) = &self.lists[list];
+                if self.spend(*scope, items.len() / 2) {
+                    self.lists[list].0.clone()
+                } else {
+                    Vec::new()
+                }
+            }
             Value::Unknown => Vec::new(),
             other => vec![other],
         }

@@ -46,6 +46,7 @@ impl<'a> Machine<'a> {
     /// A new router below `parent`.
     pub fn group(&mut self, parent: RouterId, prefix: &str) -> RouterId {
         let group = self.router(self.routers[parent].framework, "");
+        self.routers[group].is_group = true;
         self.mount(parent, prefix, group);
         group
     }
@@ -81,19 +82,17 @@ impl<'a> Machine<'a> {
         let mut expr = call.site.args.get(index)?;
         // `guarded(list)`, `View.as_view()`, `self.list.bind(self)` and `list()` all mean `list`.
         while let Expr::Call(wrapper) = expr {
-            let is_handler =
-                |arg: &&Expr| !matches!(arg, Expr::Text(_) | Expr::Unknown | Expr::Record(_));
             expr = match &wrapper.callee {
                 Expr::Member(object, name) if name == "as_view" || name == "bind" => object,
                 callee => {
-                    let factory = self.peek(callee, call.scope);
-                    let inner = wrapper.args.iter().rfind(is_handler);
-                    let is_function = |machine: &mut Self, inner: &'a Expr| {
-                        matches!(inner, Expr::Call(_) | Expr::Function(_))
-                            || matches!(machine.peek(inner, call.scope), Value::Closure(_))
+                    let is_handler = |arg: &&'a Expr| {
+                        matches!(arg, Expr::Call(_) | Expr::Function(_))
+                            || matches!(
+                                self.peek(arg, call.scope),
+                                Value::Closure(_) | Value::Deferred(_)
+                            )
                     };
-                    let is_own = matches!(factory, Value::Closure(_));
-                    inner.filter(|inner| !is_own || is_function(self, inner)).unwrap_or(callee)
+                    wrapper.args.iter().rfind(is_handler).unwrap_or(callee)
                 }
             };
         }

@@ -16,6 +16,12 @@ pub fn is_library(path: &str) -> bool {
     matches!(path.split('.').next(), Some("pydantic" | "sqlmodel" | "sqlalchemy"))
 }
 
+fn is_migration(file: &str) -> bool {
+    let is_folder =
+        |name: &str| name.ends_with("migrate") || name.ends_with("migrations") || name == "alembic";
+    baba_repo::path::parent(file).split('/').any(is_folder)
+}
+
 pub fn collect(machine: &mut Machine<'_>) {
     for file in machine.followed_files() {
         let scope = machine.module(file);
@@ -41,4 +47,6 @@ pub fn collect(machine: &mut Machine<'_>) {
     tagged::drop_embedded_bases(machine);
     qualified::collect(machine.sources, &mut machine.map);
     prisma::collect(machine.sources.snapshot, &mut machine.map);
+    // A migration's own copy of a model is not one.
+    machine.map.models.retain(|model| !is_migration(&model.file));
 }

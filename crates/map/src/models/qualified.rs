@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use baba_repo::path;
-
 use crate::code::{Class, Expr};
 use crate::sources::Sources;
 use crate::{Controller, Map, Model};
@@ -31,11 +29,7 @@ pub(super) fn collect(sources: &Sources<'_>, map: &mut Map) {
     let with_parent = classes().filter(|(_, class)| !class.bases.is_empty());
     let by_name: HashMap<_, _> =
         with_parent.map(|(_, class)| (class.name.as_str(), class)).collect();
-    // A migration's own copy of a model is not one.
-    let is_migration =
-        |file: &str| path::ancestors(file).any(|dir| path::name(dir).ends_with("migrate"));
-    for (file, class) in classes().filter(|(file, class)| !class.is_abstract && !is_migration(file))
-    {
+    for (file, class) in classes().filter(|(_, class)| !class.is_abstract) {
         let root = root_of(class, &by_name).unwrap_or_default();
         let name = class.name.rsplit('\\').next().unwrap_or_default().to_owned();
         let inherited =

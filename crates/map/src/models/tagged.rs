@@ -62,8 +62,10 @@ pub(super) fn drop_embedded_bases(machine: &mut Machine<'_>) {
     let structs = machine.classes.iter().filter(|&&id| machine.language_of(id) == Go);
     let embedded = structs.filter_map(|&id| machine.declaration(id)).flat_map(|class| &class.bases);
     let is_base = |name: &&str| {
-        matches!(*name, "Model" | "Common")
-            || ["Base", "Mixin", "Timestamps"].iter().any(|it| name.contains(it))
+        let name = name.to_ascii_lowercase();
+        matches!(name.as_str(), "model" | "common" | "timestamps")
+            || name.starts_with("base")
+            || ["base", "mixin", "_model"].iter().any(|it| name.ends_with(it))
     };
     let bases: HashSet<_> = embedded.filter_map(|base| base.last_name()).filter(is_base).collect();
     machine
