@@ -2,8 +2,10 @@
 
 use std::process::ExitCode;
 
-use baba_repo::WalkError;
+use baba_harness::FixError;
 use baba_repo::settings::FormatError;
+use baba_repo::{PlanError, WalkError};
+use baba_score::ConfigError;
 use serde::Serialize;
 
 use crate::ui::Ui;
@@ -18,6 +20,11 @@ impl Failure {
     /// Bad usage or input: exit 2.
     pub fn input(message: impl Into<String>) -> Self {
         Self { error: anyhow::Error::msg(message.into()), hint: None, exit_code: 2 }
+    }
+
+    /// A request that was understood and not granted: exit 1.
+    pub fn refusal(message: impl Into<String>) -> Self {
+        Self { exit_code: 1, ..Self::input(message) }
     }
 
     #[must_use]
@@ -46,12 +53,42 @@ impl Failure {
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
-        Self { hint: hint_for(&error).map(str::to_owned), error, exit_code: 2 }
+        let plan_error = match error.downcast_ref() {
+            Some(FixError::Plan(cause)) => Some(cause),
+            _ => error.downcast_ref(),
+        };
+        let is_refusal =
+            matches!(plan_error, Some(PlanError::EditedSince(_) | PlanError::Changed(_)));
+        let hint = plan_error.map(plan_hint).or_else(|| input_hint(&error));
+        Self { hint: hint.map(str::to_owned), exit_code: if is_refusal { 1 } else { 2 }, error }
     }
 }
 
-fn hint_for(error: &anyhow::Error) -> Option<&'static str> {
-    if error.is::<FormatError>() {
+fn plan_hint(error: &PlanError) -> &'static str {
+    match error {
+        PlanError::Changed(_) => "run the command again",
+        PlanError::EditedSince(_) => {
+            "move those files aside or revert your edits, then run `baba fix --undo` again"
+        }
+        PlanError::Outside(_) | PlanError::Unusable { .. } => {
+            "replace it with a regular file, or leave that part out with --skip"
+        }
+        PlanError::Io { .. } => {
+            "check its permissions and the free space; `baba fix --undo` takes back anything left half done"
+        }
+        PlanError::StateIsLink => "remove .matryoshka and run again",
+        PlanError::StateIsTracked => {
+            "run `git rm -r .matryoshka`: it only holds a report and the undo journal"
+        }
+        PlanError::Journal { .. } => "remove that folder to give up undoing its run",
+    }
+}
+
+fn input_hint(error: &anyhow::Error) -> Option<&'static str> {
+    if matches!(error.downcast_ref(), Some(FixError::Ledger(_))) {
+        return Some("restore it from git; in a merge conflict, take either side");
+    }
+    if error.is::<FormatError>() || error.is::<ConfigError>() {
         return Some("correct the file and run again; nothing was changed");
     }
     Some(match error.downcast_ref::<WalkError>()? {

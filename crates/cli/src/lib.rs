@@ -2,6 +2,8 @@
 
 mod commands;
 mod failure;
+mod page;
+mod stack;
 mod target;
 mod ui;
 
@@ -48,6 +50,8 @@ enum Outcome {
     Fine,
     /// A gate failed or the request was refused.
     Failed,
+    /// Its answer is printed, but part of the input could not be read.
+    Incomplete,
 }
 
 pub fn main() -> ExitCode {
@@ -57,6 +61,7 @@ pub fn main() -> ExitCode {
     match run(cli, &ui) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
+        Ok(Outcome::Incomplete) => ExitCode::from(2),
         Err(failure) => failure.report(&ui, name),
     }
 }

@@ -1,5 +1,6 @@
 //! The repository that a command works on.
 
+use baba_harness::{Depth, Survey};
 use baba_repo::{Settings, Snapshot, WalkOptions};
 use camino::Utf8PathBuf;
 
@@ -7,7 +8,7 @@ use crate::Global;
 use crate::failure::Failure;
 use crate::ui::Ui;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct Target {
     /// The repository's folder [default: the working directory]
     #[arg(value_name = "PATH")]
@@ -17,6 +18,15 @@ pub struct Target {
 pub struct Repository {
     pub snapshot: Snapshot,
     pub settings: Settings,
+}
+
+impl Repository {
+    /// Warns of the files that could not be understood.
+    pub fn survey(&self, depth: Depth, ui: &Ui) -> Survey<'_> {
+        let survey = Survey::of(&self.snapshot, &self.settings, depth);
+        ui.warn_of(&survey.findings());
+        survey
+    }
 }
 
 /// How much of the tree a command needs.

@@ -1,12 +1,13 @@
 //! Results to stdout, everything else to stderr. Colour is dropped off a terminal and by `NO_COLOR`.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use baba_repo::Finding;
 use serde::Serialize;
 
+pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -24,7 +25,7 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// [`paint`] without a style.
 pub fn plain(text: impl Display) -> String {
-    paint(Style::new(), text)
+    paint(PLAIN, text)
 }
 
 pub struct Ui {
@@ -53,6 +54,20 @@ impl Ui {
     /// A line on stderr. There is nowhere to report a failure to write it.
     pub fn note(&self, line: &str) {
         let _ = writeln!(anstream::stderr().lock(), "{line}");
+    }
+
+    pub fn can_ask(&self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stdout().is_terminal()
+    }
+
+    /// `None` if there is no one to ask. Anything but a yes is a no.
+    pub fn confirm(&self, question: &str) -> Option<bool> {
+        self.can_ask().then_some(())?;
+        self.print(&format!("{} [y/N] ", paint(BOLD, question))).ok()?;
+        io::stdout().flush().ok()?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).ok()?;
+        Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 
     pub fn warn(&self, message: &str) {

@@ -45,17 +45,6 @@ impl Archetype {
             Self::FullstackHybrid => "fullstack_hybrid",
         }
     }
-
-    /// In words that are true of every repository with this archetype.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::ApiBackend => "API backend",
-            Self::OpinionatedMonolith => "Web monolith",
-            Self::ReactiveFrontend => "Front end",
-            Self::SystemsMicroservice => "Library or system program",
-            Self::FullstackHybrid => "Full-stack application",
-        }
-    }
 }
 
 fn has_server_routes(snapshot: &Snapshot, project: &Project) -> bool {

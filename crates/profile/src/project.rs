@@ -6,7 +6,7 @@ use baba_repo::settings::Job;
 
 use crate::{Command, Commands, Ecosystem, Kind, Library, Origin};
 
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Runtime {
     pub name: &'static str,
     /// As the project states it: a pin such as `3.12`, or a floor such as `3.9+`.
@@ -55,6 +55,8 @@ pub struct Project {
     pub is_member: bool,
     /// It only brings tools, as a package.json beside Django often does.
     pub is_tooling: bool,
+    /// The usual Python tools that its manifest does not install.
+    pub undeclared_tools: Vec<String>,
     pub(crate) is_workspace: bool,
     pub(crate) dependencies: BTreeMap<String, Scope>,
     /// Named scripts of the manifest, with their bodies.
@@ -79,6 +81,9 @@ impl Project {
             }
             ("uv", Some(Scope::Group(group))) => {
                 &format!("uv run --group {} ", crate::quote(group))
+            }
+            ("uv", _) if self.undeclared_tools.iter().any(|tool| tool == program) => {
+                &format!("uv run --with {program} ")
             }
             ("uv", _) => "uv run ",
             ("poetry", _) => "poetry run ",

@@ -81,8 +81,8 @@ pub struct GuideSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct FixSettings {
     pub skip: BTreeSet<Part>,
-    /// Replaces the clients that the repository shows in use.
-    pub targets: Option<BTreeSet<Client>>,
+    /// Beyond Claude Code and the clients that the repository shows in use.
+    pub targets: BTreeSet<Client>,
     /// `false` keeps a team's instructions where they are, however long.
     pub migrate: Option<bool>,
 }
@@ -174,7 +174,8 @@ impl Settings {
     fn remembered(&self) -> [(&'static str, &'static str, Option<Value>); 4] {
         let FixSettings { skip, targets, migrate } = &self.fix;
         let skip = (!skip.is_empty()).then(|| skip.iter().map(|part| part.name()).collect());
-        let targets = targets.as_ref().map(|all| all.iter().map(|client| client.name()).collect());
+        let targets =
+            (!targets.is_empty()).then(|| targets.iter().map(|client| client.name()).collect());
         [
             ("guides", "max_tokens", self.guides.max_tokens.map(|max| Value::from(max as i64))),
             ("fix", "skip", skip),

@@ -1,6 +1,10 @@
 //! One module per command.
 
+mod agents;
+mod detect;
+mod fix;
 mod scan;
+mod status;
 
 use crate::failure::Failure;
 use crate::ui::Ui;
@@ -8,21 +12,33 @@ use crate::{Global, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Show the stack, commands, routes and models of a repository
+    Detect(detect::Args),
     /// Score how ready a repository is for coding agents
     Scan(scan::Args),
+    /// Write AGENTS.md, skills, rules and CI, keeping what the team wrote
+    Fix(fix::Args),
+    /// Generate, migrate, show and check the guides one at a time
+    Agents(agents::Args),
 }
 
 impl Command {
     pub fn name(&self) -> &'static str {
         match self {
+            Self::Detect(_) => "detect",
             Self::Scan(_) => "scan",
+            Self::Fix(_) => "fix",
+            Self::Agents(_) => "agents",
         }
     }
 }
 
 pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     match command {
-        None => Err(Failure::input("no command given").hint("see `baba --help`")),
+        None => status::run(global, ui),
+        Some(Command::Detect(args)) => detect::run(&args, global, ui),
         Some(Command::Scan(args)) => scan::run(args, global, ui),
+        Some(Command::Fix(args)) => fix::run(&args, global, ui),
+        Some(Command::Agents(args)) => agents::run(args, global, ui),
     }
 }

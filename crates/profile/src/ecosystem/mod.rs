@@ -14,8 +14,7 @@ use baba_repo::path;
 use crate::folder::Folder;
 use crate::{Project, Runtime};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ecosystem {
     Python,
     Ruby,
@@ -46,6 +45,18 @@ impl Ecosystem {
         }
         let found = readers.find(|(_, names)| names.iter().any(|n| n.eq_ignore_ascii_case(name)));
         found.map(|(ecosystem, _)| (dir, ecosystem))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Python => "python",
+            Self::Ruby => "ruby",
+            Self::Php => "php",
+            Self::Go => "go",
+            Self::Rust => "rust",
+            Self::Jvm => "jvm",
+            Self::Node => "node",
+        }
     }
 
     pub fn of_language(language: &str) -> Option<Self> {
@@ -99,6 +110,7 @@ impl Ecosystem {
             standard: Default::default(),
             is_member: false,
             is_tooling: false,
+            undeclared_tools: Vec::new(),
             is_workspace: false,
             dependencies: Default::default(),
             scripts: Default::default(),

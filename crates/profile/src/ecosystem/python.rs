@@ -14,6 +14,8 @@ use crate::{Ecosystem, Project, quote};
 pub(super) const MANIFESTS: &[&str] =
     &["pyproject.toml", "Pipfile", "setup.py", "setup.cfg", "manage.py"];
 
+const TOOLS: [&str; 8] = ["pytest", "tox", "ruff", "flake8", "pylint", "mypy", "pyright", "black"];
+
 const LOCKFILES: [(&str, &str); 4] =
     [("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile.lock", "pipenv")];
 
@@ -68,6 +70,10 @@ pub(super) fn read(folder: &mut Folder<'_>) -> Option<Project> {
     project.package_manager = by_lock.or(by_table).map_or(fallback, |(_, manager)| manager);
 
     let is_package = pyproject.contains_key("project") || setup.is_some();
+    let has_plugin =
+        |tool: &str| project.dependencies.keys().any(|name| name.starts_with(&format!("{tool}-")));
+    let undeclared = TOOLS.iter().filter(|tool| !project.depends_on(tool) && !has_plugin(tool));
+    project.undeclared_tools = undeclared.map(|tool| (*tool).to_owned()).collect();
     offer_tests(&mut project, folder, &pyproject);
     offer_checks(&mut project, folder, &pyproject);
     offer_install(&mut project, folder, &needed_lists, is_package);
@@ -227,9 +233,8 @@ fn offer_checks(project: &mut Project, folder: &mut Folder<'_>, pyproject: &Docu
 }
 
 fn offer_install(project: &mut Project, folder: &Folder<'_>, lists: &[String], is_package: bool) {
-    let tools = ["pytest", "ruff", "flake8", "mypy", "pyright", "black"];
     let scopes: BTreeSet<_> =
-        tools.iter().filter_map(|tool| project.dependencies.get(*tool)).collect();
+        TOOLS.iter().filter_map(|tool| project.dependencies.get(*tool)).collect();
     let (mut extras, mut groups) = (Vec::new(), String::new());
     for scope in scopes {
         match scope {

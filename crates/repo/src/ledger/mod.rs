@@ -123,6 +123,11 @@ impl Ledger {
         self.files.insert(path.to_owned(), Mark::all(generated));
     }
 
+    /// Adds to the lines on record, for a file that we only ever append to.
+    pub fn record_more(&mut self, path: &str, generated: &str) {
+        self.files.entry(path.to_owned()).or_default().extend(Mark::all(generated));
+    }
+
     pub fn forget(&mut self, path: &str) {
         self.files.remove(path);
     }

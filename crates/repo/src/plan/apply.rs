@@ -185,3 +185,9 @@ pub fn undo_plan(root: &Utf8Path) -> Result<Option<Plan>, PlanError> {
 pub fn recover(root: &Utf8Path) -> Result<Option<Vec<Change>>, PlanError> {
     with_latest(root, |journal| (!journal.is_done()).then(|| roll_back(root, &journal)).transpose())
 }
+
+/// Whether the last run stopped halfway, or is still under way. Writes nothing.
+pub fn was_interrupted(root: &Utf8Path) -> Result<bool, PlanError> {
+    StateDir::vet(root)?;
+    Ok(Journal::latest(root)?.is_some_and(|journal| !journal.is_done()))
+}

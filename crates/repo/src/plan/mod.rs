@@ -11,7 +11,7 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-pub use self::apply::{recover, undo, undo_plan};
+pub use self::apply::{recover, undo, undo_plan, was_interrupted};
 use self::node::Node;
 use crate::platform;
 pub use crate::platform::HAS_LINKS;

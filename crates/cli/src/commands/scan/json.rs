@@ -2,6 +2,7 @@
 
 use std::io;
 
+use baba_map::Map;
 use baba_score::{Diff, Report, Rubric};
 use serde::Serialize;
 use serde_json::Value;
@@ -9,6 +10,7 @@ use serde_json::Value;
 use super::files::SavedReport;
 use super::oracle::Oracle;
 use super::view::Scan;
+use crate::stack::{Headline, Stack};
 use crate::ui::Ui;
 
 #[derive(Serialize)]
@@ -16,6 +18,7 @@ use crate::ui::Ui;
 struct Document<'a> {
     #[serde(flatten)]
     report: &'a Report,
+    stack: Headline,
     oracle_score: u32,
     oracle_level: String,
     matryoshka: Additions<'a>,
@@ -25,6 +28,10 @@ struct Document<'a> {
 struct Additions<'a> {
     rules: Rubric,
     gaps: Vec<Gap<'a>>,
+    #[serde(flatten)]
+    profile: Stack<'a>,
+    #[serde(flatten)]
+    map: Option<&'a Map>,
     #[serde(skip_serializing_if = "Option::is_none")]
     oracle: Option<&'a Oracle>,
 }
@@ -58,11 +65,14 @@ pub fn print(scan: &Scan<'_>, saved: Option<&SavedReport>, ui: &Ui) -> io::Resul
     });
     let current = Document {
         report: scan.report,
+        stack: Headline::of(&scan.survey.profile),
         oracle_score: maturity.score.earned,
         oracle_level: format!("L{}", maturity.level.index),
         matryoshka: Additions {
             rules: maturity.rubric,
             gaps: gaps.collect(),
+            profile: Stack::of(&scan.survey.profile),
+            map: scan.has_map.then_some(&scan.survey.map),
             oracle: scan.oracle.as_ref(),
         },
     };

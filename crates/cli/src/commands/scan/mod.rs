@@ -9,8 +9,7 @@ mod oracle;
 mod terminal;
 mod view;
 
-use std::collections::BTreeSet;
-
+use baba_harness::{Depth, Fix, Options};
 use baba_score::{Diff, Gate, Report};
 use camino::Utf8Path;
 
@@ -34,10 +33,15 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
     let report = Report::new(&repository.snapshot, &config, user.as_ref());
     let saved = args.diff.as_deref().map(|file| SavedReport::load(file, &report)).transpose()?;
 
-    let fixable: BTreeSet<&str> = BTreeSet::new();
+    let survey = repository.survey(if args.no_map { Depth::Stack } else { Depth::Map }, ui);
+    // Found by scoring the repository as `fix` would leave it. Where `fix` could not run, it closes nothing.
+    let fix = Fix::plan(&survey, &config, &Options::remembered(&repository.settings));
+    let fixable = fix.map(|fix| fix.closed_checks()).unwrap_or_default();
 
     let scan = Scan {
         report: &report,
+        survey: &survey,
+        has_map: !args.no_map,
         gaps: gaps(&report.maturity, &fixable),
         fixable,
         diff: saved.as_ref().map(|saved| Diff::between(&saved.baseline, &report)),
@@ -77,8 +81,7 @@ fn enforce(report: &Report, min_level: Option<u8>, ui: &Ui) -> Outcome {
     if !verdict.is_complete() {
         let message = format!("the {name} score is provisional: {}", reasons(verdict));
         ui.error(&message, Some(INCOMPLETE_HINT));
-        // A `Failure` would add a second JSON value to the report that is already printed.
-        std::process::exit(2);
+        return Outcome::Incomplete;
     }
     if !report.verdicts.effective.is_complete() {
         ui.warn(&format!(

@@ -4,21 +4,17 @@ use anstyle::Style;
 use baba_score::{CheckResult, DimensionScore, Severity};
 
 use super::view::Scan;
-use crate::ui::{BAD, BOLD, CODE, DIM, GOOD, WARN, paint};
+use crate::page::Page;
+use crate::ui::{BAD, BOLD, CODE, DIM, GOOD, PLAIN, WARN, paint};
 
-const WIDTH: usize = 80;
 const BAR_CELLS: u32 = 30;
 const MAX_FILES: usize = 3;
 /// The column of a check's title, and of the lines below it.
 const DETAIL: usize = 14;
-const PLAIN: Style = Style::new();
-
-#[derive(Default)]
-struct Page(String);
 
 pub fn render(scan: &Scan<'_>, all: bool) -> String {
     let maturity = &scan.report.maturity;
-    let mut page = Page::default();
+    let mut page = Page::titled(&scan.report.root);
     page.headline(scan);
     page.blank();
     for dimension in &maturity.dimensions {
@@ -47,14 +43,14 @@ pub fn render(scan: &Scan<'_>, all: bool) -> String {
 
     page.blank();
     let next = next_step(scan, leaks.chain(scan.gaps.iter().copied()).next());
-    page.labelled("Next:", &next);
+    page.labelled(CODE.bold(), "Next:", &next);
     let failed = maturity.checks.iter().filter(|check| check.is_gap()).count();
     let hidden = failed - scan.gaps.len() - unlisted.len();
     if hidden > 0 && !all {
         let checks = if hidden == 1 { "check fails" } else { "checks fail" };
         page.paragraph(0, DIM, &format!("{hidden} more {checks}: see `baba scan --all`."));
     }
-    page.0
+    page.finish()
 }
 
 fn next_step(scan: &Scan<'_>, most_urgent: Option<&CheckResult>) -> String {
@@ -73,42 +69,12 @@ fn next_step(scan: &Scan<'_>, most_urgent: Option<&CheckResult>) -> String {
 }
 
 impl Page {
-    fn line(&mut self, line: &str) {
-        self.0.push_str(line);
-        self.0.push('\n');
-    }
-
-    fn blank(&mut self) {
-        if !self.0.ends_with("\n\n") {
-            self.0.push('\n');
-        }
-    }
-
-    fn heading(&mut self, style: Style, text: &str) {
-        self.blank();
-        self.paragraph(0, style, text);
-    }
-
-    fn paragraph(&mut self, indent: usize, style: Style, text: &str) {
-        for line in wrap(text, WIDTH - indent) {
-            self.line(&format!("{:indent$}{}", "", paint(style, line)));
-        }
-    }
-
-    fn labelled(&mut self, label: &str, text: &str) {
-        let mut lead = paint(CODE.bold(), label);
-        for line in wrap(text, WIDTH - label.len() - 1) {
-            self.line(&format!("{lead} {}", paint(PLAIN, line)));
-            lead = " ".repeat(label.len());
-        }
-    }
-
     fn headline(&mut self, scan: &Scan<'_>) {
-        let (root, maturity) = (&scan.report.root, &scan.report.maturity);
+        let maturity = &scan.report.maturity;
         let (level, score) = (&maturity.level, maturity.score);
         let reached = usize::from(level.index);
         let colour = colour_of(u32::from(level.index) * 25);
-        self.paragraph(0, BOLD, root.file_name().unwrap_or(root.as_str()));
+        self.paragraph(0, DIM, &baba_guides::summary(scan.survey.facts(), 3));
         self.line(&format!(
             "{}{} {}   {}/{} points ({}%)",
             paint(colour, "● ".repeat(reached)),
@@ -180,27 +146,4 @@ fn colour_of(percent: u32) -> Style {
         25..70 => WARN,
         _ => GOOD,
     }
-}
-
-/// Breaks at blanks, and inside a word only if it is wider than a line.
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    // Scripts from the CJK blocks on, and emoji, are mostly two columns wide.
-    let columns = |c: char| if c >= '\u{2e80}' { 2 } else { 1 };
-    let mut lines: Vec<String> = Vec::new();
-    let mut used = width;
-    for word in text.split_whitespace() {
-        let fits = used + 1 + word.chars().map(columns).sum::<usize>() <= width;
-        used = if fits { used } else { width };
-        for c in fits.then_some(' ').into_iter().chain(word.chars()) {
-            match lines.last_mut().filter(|_| used + columns(c) <= width) {
-                Some(line) => line.push(c),
-                None => {
-                    lines.push(c.to_string());
-                    used = 0;
-                }
-            }
-            used += columns(c);
-        }
-    }
-    lines
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use baba_harness::Survey;
 use baba_score::{Assessment, CheckResult, Diff, Report, Rubric, Severity, Verdict};
 
 use super::oracle::Oracle;
@@ -9,6 +10,8 @@ use super::oracle::Oracle;
 /// Everything that a format may show.
 pub struct Scan<'a> {
     pub report: &'a Report,
+    pub survey: &'a Survey<'a>,
+    pub has_map: bool,
     /// What stands before the next level or, where there is none to reach, all that is left.
     pub gaps: Vec<&'a CheckResult>,
     /// The ids of the checks that `baba fix` closes.

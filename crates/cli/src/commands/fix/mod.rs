@@ -1,0 +1,93 @@
+//! `baba fix`: show a plan, ask, apply; or take the last one back.
+
+mod args;
+pub mod session;
+mod view;
+
+use baba_harness::Fix;
+use baba_repo::plan::{self, Change};
+use baba_repo::settings;
+use serde::Serialize;
+
+pub use self::args::Args;
+use self::session::{Consent, Session};
+pub use self::view::Document;
+use crate::failure::Failure;
+use crate::page::Page;
+use crate::ui::{CODE, Ui};
+use crate::{Global, Outcome};
+
+pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
+    if args.undo {
+        return undo(args, ui);
+    }
+    let consent = match () {
+        () if args.dry_run || args.check => Consent::DryRun,
+        () if args.yes => Consent::Given,
+        () => Consent::Ask,
+    };
+    let session = Session::open(&args.target, consent, global, ui)?;
+    let fix = session.plan(&session.survey(), &args.options(&session.repository.settings))?;
+    if args.check {
+        return check(&fix, args.dry_run, ui);
+    }
+    let status = session.settle(&fix)?;
+    if ui.wants_json() {
+        ui.json(&Document::new(&fix, status))?;
+    }
+    Ok(status.outcome())
+}
+
+#[derive(Serialize)]
+struct Changes<'a> {
+    status: &'a str,
+    changes: &'a [Change],
+}
+
+fn check(fix: &Fix, with_diff: bool, ui: &Ui) -> Result<Outcome, Failure> {
+    let mut changes = fix.visible_changes();
+    // Flags given to a check are not meant to be remembered.
+    changes.retain(|change| change.path != settings::FILE);
+    if ui.wants_json() {
+        ui.json(&Changes {
+            status: if changes.is_empty() { "unchanged" } else { "outdated" },
+            changes: &changes,
+        })?;
+    } else if changes.is_empty() {
+        ui.print("The generated files are up to date.\n")?;
+    } else {
+        let mut page = Page::default();
+        if with_diff {
+            view::diff(&mut page, &fix.plan);
+        }
+        view::changes(&mut page, "Out of date", &changes);
+        page.blank();
+        page.labelled(CODE.bold(), "Next:", "Run `baba fix`, and commit what it writes.");
+        ui.print(&page.finish())?;
+    }
+    Ok(if changes.is_empty() { Outcome::Fine } else { Outcome::Failed })
+}
+
+/// Needs no question: it discards nothing that a person wrote, and `fix` redoes it.
+fn undo(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
+    let root = args.target.root()?;
+    let mut page = Page::default();
+    let (status, changes) = if args.dry_run {
+        let reverse = plan::undo_plan(&root)?;
+        reverse.iter().for_each(|reverse| view::diff(&mut page, reverse));
+        ("planned", reverse.map(|reverse| reverse.changes()))
+    } else {
+        ("undone", Fix::undo(&root)?)
+    };
+    let Some(changes) = changes else {
+        return Err(Failure::refusal("there is no run to undo in this checkout")
+            .hint("use git to take back files that were generated elsewhere"));
+    };
+    if ui.wants_json() {
+        ui.json(&Changes { status, changes: &changes })?;
+    } else {
+        view::changes(&mut page, if args.dry_run { "Would undo" } else { "Undone" }, &changes);
+        ui.print(&page.finish())?;
+    }
+    Ok(Outcome::Fine)
+}

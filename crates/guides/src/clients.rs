@@ -1,0 +1,191 @@
+//! What each client reads besides AGENTS.md, as of December 2026, and the files that lead it to ours.
+
+use std::collections::BTreeSet;
+
+use baba_repo::plan::HAS_LINKS;
+use baba_repo::settings::Client;
+use baba_repo::{PlanError, Snapshot, path, text};
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+
+use crate::skills::{self, SKILLS_DIR};
+use crate::{Refresh, Skill, Writer, markdown};
+
+/// Paths that show a client in use.
+const SIGNS: &[(Client, &[&str])] = &[
+    (Client::Cursor, &[".cursor", ".cursorrules", ".cursorignore"]),
+    (Client::Gemini, &[".gemini", "GEMINI.md"]),
+    (
+        Client::Copilot,
+        &[".github/copilot-instructions.md", ".github/instructions", ".github/prompts"],
+    ),
+    (Client::Windsurf, &[".windsurf", ".windsurfrules"]),
+    (Client::Cline, &[".clinerules"]),
+    (Client::Zed, &[".zed", ".rules"]),
+];
+
+/// Zed reads only the first instruction file that it finds, and looks for these before AGENTS.md.
+const AHEAD_IN_ZED: &[&str] = &[
+    ".rules",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+    ".github/copilot-instructions.md",
+    "AGENT.md",
+];
+
+/// One client's way to attach a rule to paths.
+struct RuleForm {
+    /// `None` for the shared form, which is always written.
+    client: Option<Client>,
+    dir: &'static str,
+    suffix: &'static str,
+    /// `{list}` is a YAML list of the globs, and `{joined}` the globs with commas between.
+    header: &'static str,
+}
+
+#[rustfmt::skip]
+const RULE_FORMS: &[RuleForm] = &[
+    RuleForm { client: None, dir: ".agents/rules", suffix: ".md", header: "trigger: glob\nglobs: \"{joined}\"" },
+    RuleForm { client: Some(Client::Claude), dir: ".claude/rules", suffix: ".md", header: "paths: {list}" },
+    // Cursor takes quotes here as part of the pattern.
+    RuleForm { client: Some(Client::Cursor), dir: ".cursor/rules", suffix: ".mdc", header: "globs: {joined}\nalwaysApply: false" },
+    RuleForm { client: Some(Client::Copilot), dir: ".github/instructions", suffix: ".instructions.md", header: "applyTo: \"{joined}\"" },
+    RuleForm { client: Some(Client::Windsurf), dir: ".windsurf/rules", suffix: ".md", header: "trigger: glob\nglobs: \"{joined}\"" },
+    RuleForm { client: Some(Client::Cline), dir: ".clinerules", suffix: ".md", header: "paths: {list}" },
+];
+
+const CLAUDE_SKILLS: &str = ".claude/skills";
+const GEMINI_SETTINGS: &str = ".gemini/settings.json";
+
+pub(crate) fn in_use(snapshot: &Snapshot, targets: &BTreeSet<Client>) -> BTreeSet<Client> {
+    let shown = SIGNS
+        .iter()
+        .filter(|(_, signs)| signs.iter().any(|s| snapshot.has(s) || snapshot.has_dir(s)));
+    shown
+        .map(|(client, _)| *client)
+        .chain([Client::Claude])
+        .chain(targets.iter().copied())
+        .collect()
+}
+
+pub(crate) fn write_rules(
+    skills: &[Skill],
+    clients: &BTreeSet<Client>,
+    writer: &mut Writer<'_>,
+) -> Result<(), PlanError> {
+    for form in
+        RULE_FORMS.iter().filter(|form| form.client.is_none_or(|client| clients.contains(&client)))
+    {
+        // Where the client's folder is a link to the shared one, it already has the rules.
+        if form.client.is_some()
+            && writer.plan.real_path(form.dir).ok() == writer.plan.real_path(RULE_FORMS[0].dir).ok()
+        {
+            continue;
+        }
+        for skill in skills.iter().filter(|skill| !skill.globs.is_empty()) {
+            let list: Vec<_> = skill.globs.iter().map(|glob| format!("\"{glob}\"")).collect();
+            let header = form.header.replace("{list}", &format!("[{}]", list.join(", ")));
+            let header = header.replace("{joined}", &skill.globs.join(","));
+            let rule = format!(
+                "---\n{header}\n---\n\nRead `{}` before changing these files.\n",
+                skill.path()
+            );
+            let file = format!("{}/{}{}", form.dir, skill.topic.name(), form.suffix);
+            writer.generate(&file, &rule, Refresh::IfUntouched)?;
+        }
+        writer.retire(form.dir)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn bridge(
+    clients: &BTreeSet<Client>,
+    writer: &mut Writer<'_>,
+    notes: &mut Vec<String>,
+) -> Result<(), PlanError> {
+    show_skills_to_claude(writer)?;
+    if clients.contains(&Client::Gemini) && writer.plan.exists("AGENTS.md") {
+        name_guide_for_gemini(writer)?;
+    }
+    let first_for_zed =
+        AHEAD_IN_ZED.iter().find(|file| writer.snapshot.has(file) && writer.plan.exists(file));
+    if let Some(file) = first_for_zed.filter(|_| clients.contains(&Client::Zed))
+        && !writer.plan.is_link(file)
+        && !matches!(writer.plan.read(file), Ok(Some(text)) if text.contains("AGENTS.md"))
+    {
+        notes.push(format!(
+            "Zed reads {file} instead of AGENTS.md: point to AGENTS.md from it, or remove it."
+        ));
+    }
+    Ok(())
+}
+
+fn show_skills_to_claude(writer: &mut Writer<'_>) -> Result<(), PlanError> {
+    if writer.plan.real_path(CLAUDE_SKILLS).ok() == writer.plan.real_path(SKILLS_DIR).ok() {
+        return Ok(());
+    }
+    for name in skills::present(writer) {
+        let (source, bridge) = (path::join(SKILLS_DIR, &name), path::join(CLAUDE_SKILLS, &name));
+        if HAS_LINKS {
+            writer.link(&bridge, &source)?;
+        } else if !writer.plan.exists(&bridge) || writer.snapshot.has_dir(&bridge) {
+            let skill = writer.plan.read(&format!("{source}/SKILL.md"))?.unwrap_or_default();
+            writer.generate(
+                &format!("{bridge}/SKILL.md"),
+                &text::with_unix_newlines(skill),
+                Refresh::Lines,
+            )?;
+        }
+    }
+    writer.retire(CLAUDE_SKILLS)
+}
+
+fn name_guide_for_gemini(writer: &mut Writer<'_>) -> Result<(), PlanError> {
+    let own_guide = writer.plan.read("GEMINI.md").ok().flatten().unwrap_or_default();
+    let is_bridged = writer.plan.real_path("GEMINI.md").ok()
+        == writer.plan.real_path("AGENTS.md").ok()
+        || markdown::imports(&own_guide, "").iter().any(|file| file == "AGENTS.md");
+    // Set once: whoever takes it out again means it.
+    let was_set = writer.ledger.get(GEMINI_SETTINGS).is_some() && !writer.force;
+    if is_bridged || was_set || !writer.may_write(GEMINI_SETTINGS) {
+        return Ok(());
+    }
+    let settings = writer.plan.read(GEMINI_SETTINGS)?.unwrap_or_else(|| "{}\n".into());
+    match with_context_file(&settings) {
+        Ok(None) => {}
+        Ok(Some(edited)) => {
+            writer.plan.write(GEMINI_SETTINGS, &edited)?;
+            writer.ledger.record(GEMINI_SETTINGS, "");
+        }
+        Err(cause) => writer.skip(GEMINI_SETTINGS, format!("it does not parse: {cause}")),
+    }
+    Ok(())
+}
+
+/// The settings with AGENTS.md in `context.fileName`, or `None` if it is there already.
+fn with_context_file(settings: &str) -> Result<Option<String>, String> {
+    let root =
+        CstRootNode::parse(settings, &Default::default()).map_err(|error| error.to_string())?;
+    let context =
+        root.object_value_or_create().and_then(|root| root.object_value_or_create("context"));
+    let context = context.ok_or("`context` is not an object")?;
+    let with_ours = |other: String| CstInputValue::Array(vec![other.into(), "AGENTS.md".into()]);
+    let Some(property) = context.get("fileName") else {
+        // Naming any file replaces the default, so the default is named too.
+        context.append("fileName", with_ours("GEMINI.md".into()));
+        return Ok(Some(root.to_string()));
+    };
+    let string = |node: jsonc_parser::cst::CstNode| node.as_string_lit()?.decoded_value().ok();
+    match (property.array_value(), property.value().and_then(string)) {
+        (Some(list), _)
+            if list.elements().into_iter().filter_map(string).any(|n| n == "AGENTS.md") =>
+        {
+            return Ok(None);
+        }
+        (Some(list), _) => drop(list.append("AGENTS.md".into())),
+        (_, Some(name)) if name == "AGENTS.md" => return Ok(None),
+        (_, Some(name)) => property.set_value(with_ours(name)),
+        _ => return Err("`context.fileName` is neither a name nor a list".into()),
+    }
+    Ok(Some(root.to_string()))
+}
