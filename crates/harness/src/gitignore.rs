@@ -16,7 +16,6 @@ const OUTPUT: &[(&str, &str)] = &[
     ("maven", "/target/"),
     ("gradle", "/build/ .gradle/"),
     ("composer", "/vendor/"),
-    ("bundler", "/.bundle/"),
     ("rails", "/log/ /tmp/"),
     ("nextjs", ".next/"),
     ("nuxt", ".nuxt/ .output/"),
@@ -30,7 +29,8 @@ fn patterns(project: &Project) -> Vec<&'static str> {
     let builds_to_dist = (project.commands.contains_key(&Job::Build)
         || project.language == "typescript")
         && !["nextjs", "nuxt", "sveltekit"].iter().any(|id| project.has(id))
-        && !project.is_tooling;
+        && !project.is_tooling
+        && !project.is_workspace;
     let mut patterns = match project.ecosystem {
         Ecosystem::Python => vec!["__pycache__/", ".venv/", "*.egg-info/", "/dist/"],
         Ecosystem::Node if builds_to_dist => vec!["node_modules/", "/dist/"],
@@ -39,9 +39,7 @@ fn patterns(project: &Project) -> Vec<&'static str> {
         _ => Vec::new(),
     };
     // An application is not built into a package.
-    if project.ecosystem == Ecosystem::Python
-        && project.libraries.iter().any(|library| library.kind.is_framework())
-    {
+    if project.ecosystem == Ecosystem::Python && (project.has_framework() || project.is_workspace) {
         patterns.truncate(2);
     }
     let own = OUTPUT.iter().filter(|(id, _)| project.has(id) || project.package_manager == *id);

@@ -12,6 +12,14 @@ use crate::Survey;
 pub const REPORT_FILE: &str = ".matryoshka/scan-report.md";
 pub(crate) const NAME: &str = "scan-report.md";
 
+/// The checks that look for a job's tool.
+const SENSORS: [(&str, Job); 4] = [
+    ("SNS-01", Job::Test),
+    ("SNS-02", Job::Lint),
+    ("SNS-03", Job::Typecheck),
+    ("SNS-04", Job::Format),
+];
+
 pub(crate) fn remaining(
     survey: &Survey<'_>,
     after: &Assessment,
@@ -28,7 +36,17 @@ pub(crate) fn remaining(
     // A check that only waits for another is the same piece of work.
     let first_steps =
         gaps.iter().filter(|check| !gaps.iter().any(|other| Some(other.id) == check.needs));
-    notes.extend(first_steps.map(|check| format!("{} ({})", check.remediation, check.id)));
+    notes.extend(first_steps.map(|check| {
+        let job = SENSORS.iter().find(|(id, _)| *id == check.id);
+        let advice = match job.and_then(|(_, job)| survey.profile.command(*job)) {
+            Some(run) => format!(
+                "{} exists, but is not among the tools or settings files that the score counts.",
+                code(run)
+            ),
+            None => check.remediation.to_owned(),
+        };
+        format!("{} ({}): {advice}", check.title, check.id)
+    }));
     notes
 }
 

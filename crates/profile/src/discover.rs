@@ -83,18 +83,24 @@ fn rank(snapshot: &Snapshot, mut projects: Vec<Project>) -> Vec<Project> {
     let servers: HashSet<_> =
         projects.iter().filter(|p| serves(p)).map(|p| p.dir.clone()).collect();
     for (project, size) in projects.iter_mut().zip(&sizes) {
-        let has_framework = project.libraries.iter().any(|library| library.kind.is_framework());
         let is_asset_pipeline =
             project.ecosystem == Ecosystem::Node && servers.contains(&project.dir);
         let is_small =
             if project.ecosystem == Ecosystem::Node { size * 5 < total } else { *size == 0 };
-        project.is_tooling = total > 0 && !has_framework && (is_small || is_asset_pipeline);
+        project.is_tooling =
+            total > 0 && !project.has_framework() && (is_small || is_asset_pipeline);
     }
 
+    let members = projects.iter().filter(|project| project.is_member && serves(project));
+    let serving_workspaces: HashSet<_> = members
+        .flat_map(|p| path::ancestors(&p.dir).map(|dir| (dir.to_owned(), p.ecosystem)))
+        .collect();
     let mut ranked: Vec<_> = projects.into_iter().zip(sizes).collect();
     ranked.sort_by_key(|(project, size)| {
         // A small server in a corner does not define a large repository.
-        let leads = serves(project) && (project.dir.is_empty() || size * 10 >= total);
+        let has_server = serves(project)
+            || serving_workspaces.contains(&(project.dir.clone(), project.ecosystem));
+        let leads = has_server && (project.dir.is_empty() || size * 10 >= total);
         (project.is_member, project.is_tooling, !leads, Reverse(*size))
     });
     ranked.into_iter().map(|(project, _)| project).collect()

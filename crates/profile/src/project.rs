@@ -57,7 +57,7 @@ pub struct Project {
     pub is_tooling: bool,
     /// The usual Python tools that its manifest does not install.
     pub undeclared_tools: Vec<String>,
-    pub(crate) is_workspace: bool,
+    pub is_workspace: bool,
     pub(crate) dependencies: BTreeMap<String, Scope>,
     /// Named scripts of the manifest, with their bodies.
     pub(crate) scripts: BTreeMap<String, String>,
@@ -70,6 +70,10 @@ impl Project {
 
     pub fn has_kind(&self, kind: Kind) -> bool {
         self.libraries.iter().any(|found| found.kind == kind)
+    }
+
+    pub fn has_framework(&self) -> bool {
+        self.libraries.iter().any(|library| library.kind.is_framework())
     }
 
     /// How to start an installed tool from `dir`: `uv run pytest`, `pnpm exec vitest`.

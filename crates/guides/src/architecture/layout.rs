@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use baba_profile::language_of;
 use baba_repo::{Role, Snapshot, path};
 
+use super::folder;
 use crate::Facts;
 use crate::markdown::{code, code_list};
 
@@ -34,40 +35,50 @@ pub(super) fn render(facts: Facts<'_>) -> String {
         entries = children(&files, top);
     }
 
-    let has_many_folders =
-        entries.iter().filter(|(entry, inside)| inside[0] != **entry).count() >= 3;
-    let mut list = String::new();
+    let mut lines = Vec::new();
     let mut bare = Vec::new();
     for (entry, inside) in &entries {
         let is_file = inside[0] == *entry;
-        let summary = summary(facts.snapshot, entry, is_file);
-        let below = children(inside, entry);
-        let folders: Vec<_> = below
-            .iter()
-            .filter(|(e, inside)| inside[0] != **e)
-            .map(|(e, _)| path::name(e))
-            .collect();
-        let name = if is_file { (*entry).to_owned() } else { format!("{entry}/") };
-        match summary {
-            Some(summary) => list += &format!("- {}: {summary}\n", code(&name)),
-            None if is_file && (has_many_folders || path::name(entry).starts_with(['_', '.'])) => {}
-            None if is_file || folders.is_empty() => bare.push(name),
-            None => {
-                let more = if folders.len() > MAX_CHILDREN { " and more" } else { "" };
-                list += &format!(
-                    "- {}: holds {}{more}\n",
-                    code(&name),
-                    code_list(folders.iter().take(MAX_CHILDREN))
-                );
-            }
+        match summary(facts.snapshot, entry, is_file) {
+            Some(summary) if is_file => lines.push(format!("- {}: {summary}\n", code(entry))),
+            Some(summary) => lines.push(format!("- {}: {summary}\n", code(&format!("{entry}/")))),
+            None if is_file => bare.push(*entry),
+            None => lines.push(contents(entry, inside, MAX_CHILDREN)),
         }
     }
-    let mut list: String = list.split_inclusive('\n').take(MAX_ENTRIES).collect();
-    if !bare.is_empty() {
-        let lead = if list.is_empty() { "Source" } else { "Also" };
-        list += &format!("- {lead}: {}\n", code_list(bare.iter().take(MAX_ENTRIES)));
+    if lines.len() > MAX_ENTRIES {
+        return contents(top, &files, MAX_ENTRIES * 2);
     }
-    list
+    // Files at the root are mostly tools' settings, unless there is little else.
+    if !bare.is_empty() && (!top.is_empty() || bare.len() * 2 > files.len()) {
+        lines.insert(0, contents(top, &bare, MAX_ENTRIES));
+    }
+    lines.concat()
+}
+
+/// One line that names what is in a folder, subfolders first.
+fn contents(dir: &str, files: &[&str], most: usize) -> String {
+    let (mut dir, mut entries) = (dir, children(files, dir));
+    while let (1, Some((only, inside))) = (entries.len(), entries.first_key_value())
+        && inside[0] != *only
+    {
+        dir = only;
+        entries = children(files, dir);
+    }
+    let shown = entries.iter().filter(|(entry, _)| path::name(entry) != "__init__.py");
+    let mut names: Vec<_> =
+        shown.map(|(entry, inside)| (inside[0] == *entry, path::name(entry))).collect();
+    names.sort();
+    // Where there are many files, which come first by name says nothing.
+    let folders = names.iter().filter(|(is_file, _)| !is_file).count();
+    let count = if names.len() <= most { names.len() } else { folders.clamp(3, most) };
+    let more = if names.len() > count { " and more" } else { "" };
+    let names = names
+        .iter()
+        .take(count)
+        .map(|(is_file, name)| format!("{name}{}", if *is_file { "" } else { "/" }));
+    let line = format!("- {}: {}{more}", code(&folder(dir)), code_list(names));
+    format!("{}\n", line.trim_end_matches([':', ' ']))
 }
 
 /// The files and folders directly inside `dir`, each with the files that it stands for.

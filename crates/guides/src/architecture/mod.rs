@@ -52,7 +52,8 @@ fn projects(facts: Facts<'_>) -> String {
         let runtime = project.runtime.to_string();
         let stack: Vec<_> = [runtime.as_str()].into_iter().chain(libraries).collect();
         list += &format!("- {}: {}\n", code(&project.manifest), stack.join(", "));
-        let commands = project.commands.iter().filter(|_| !project.is_member);
+        let commands =
+            project.commands.iter().filter(|_| !project.is_member || project.has_framework());
         let commands: Vec<_> = commands
             .map(|(job, command)| format!("{} {}", job.name(), code(&command.run)))
             .collect();

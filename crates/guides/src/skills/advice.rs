@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use baba_profile::{Project, in_dir, quote};
+use baba_profile::{Ecosystem, Project, in_dir, language_of, quote};
 use baba_repo::settings::Job;
 use baba_repo::{Role, path};
 use serde::Deserialize;
@@ -30,6 +30,7 @@ struct Advice {
     unless: Vec<String>,
     /// A file with one of these names; `{file}` is the outermost.
     needs_file: Vec<String>,
+    /// The project of `when`, or with no `when` the repository, serves routes.
     needs_routes: bool,
     /// What a test file must contain to stand as `{test_file}`.
     example_holds: String,
@@ -54,6 +55,14 @@ pub(super) fn serves_plain_http(facts: Facts<'_>) -> bool {
                 .files()
                 .filter(|f| f.role == Role::Source && f.path.ends_with(".go"))
                 .count()
+}
+
+fn serves(facts: Facts<'_>, project: &Project) -> bool {
+    let is_own = |file: &str| {
+        path::strip(file, &project.dir).is_some()
+            && language_of(file).and_then(Ecosystem::of_language) == Some(project.ecosystem)
+    };
+    facts.map.routes.iter().any(|route| is_own(&route.file))
 }
 
 fn uses(project: &Project, word: &str) -> bool {
@@ -83,7 +92,7 @@ impl Sheet {
                 advice.when.iter().all(|word| match word.as_str() {
                     "net/http" => project.language == "go" && serves_plain_http(facts),
                     word => uses(project, word),
-                })
+                }) && (!advice.needs_routes || advice.when.is_empty() || serves(facts, project))
             };
             let project = projects.iter().find(holds_in);
             let is_ruled_out = project.is_none() && !advice.when.is_empty()

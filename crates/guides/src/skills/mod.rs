@@ -2,6 +2,7 @@
 
 mod advice;
 mod examples;
+mod globs;
 mod scope;
 
 use std::collections::BTreeSet;

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use baba_profile::{Ecosystem, Kind, language_of};
+use baba_profile::{Ecosystem, Kind, Project, language_of};
 use baba_repo::{File, Role, path};
 
-use super::Topic;
+use super::{Topic, examples, globs};
 use crate::Facts;
 use crate::markdown::code_list;
 
-const MAX_GLOBS: usize = 6;
 /// Libraries whose models describe input, not tables.
 const SCHEMA_LIBRARIES: [&str; 2] = ["pydantic", "zod"];
 const MIGRATION_DIRS: [&str; 6] =
@@ -45,7 +44,7 @@ impl Scope {
                     controllers.iter().copied().filter(|file| !routes.contains(file)).collect();
                 point("Add routes the way they are in", &routes, 2);
                 point("For a handler, follow", &apart, 1);
-                cover([routes, controllers].concat())
+                globs::cover([routes, controllers].concat())
             }
             Topic::Database => {
                 let tables =
@@ -56,7 +55,9 @@ impl Scope {
                     sources().filter_map(|file| migration_dir(&file.path)).collect();
                 point("Migrations are in", &migrations, 1);
                 let migrations: Vec<_> = migrations.iter().map(|dir| format!("{dir}/*")).collect();
-                cover(models.into_iter().chain(migrations.iter().map(String::as_str)).collect())
+                globs::cover(
+                    models.into_iter().chain(migrations.iter().map(String::as_str)).collect(),
+                )
             }
             Topic::Frontend => {
                 let is_view = |file: &File| {
@@ -71,8 +72,13 @@ impl Scope {
                 // `components/ui` is usually a copied-in kit: something to reuse, not to imitate.
                 let (kit, own): (Vec<&str>, Vec<&str>) =
                     views.iter().partition(|file| file.contains("components/ui/"));
-                let components: Vec<_> =
-                    own.iter().copied().filter(|file| file.contains("omponent")).collect();
+                let components: Vec<_> = own
+                    .iter()
+                    .copied()
+                    .filter(|file| {
+                        file.contains("omponent") && !file.to_lowercase().contains("provider")
+                    })
+                    .collect();
                 point(
                     "Write components like",
                     if components.is_empty() { &own } else { &components },
@@ -83,11 +89,19 @@ impl Scope {
                     &kit.iter().map(|file| path::parent(file)).collect::<Vec<_>>(),
                     1,
                 );
-                cover(views)
+                globs::cover(views)
             }
             Topic::Security => {
+                // Access is decided on the server, so its language is the one that counts.
+                let deciding = [Kind::Monolith, Kind::Server, Kind::Auth]
+                    .iter()
+                    .find_map(|kind| profile.projects.iter().find(|p| p.has_kind(*kind)));
                 let files = paths(&|file| {
-                    language_of(&file.path).is_some() && is_about_security(&file.path)
+                    language_of(&file.path).and_then(Ecosystem::of_language)
+                        == deciding.map(|project| project.ecosystem)
+                        && !file.name().contains(".gen.")
+                        && !file.name().contains(".d.")
+                        && is_about_security(&file.path)
                 });
                 let by_name: Vec<_> =
                     files.iter().copied().filter(|f| is_about_security(path::name(f))).collect();
@@ -102,23 +116,27 @@ impl Scope {
                 }
                 point("Reuse the checks in", &telling, 2);
                 let routes = map.routes.iter().map(|route| route.file.as_str());
-                cover(if files.is_empty() { routes.collect() } else { files })
+                globs::cover(if files.is_empty() { routes.collect() } else { files })
             }
             Topic::Testing => {
-                let tests = snapshot.files().filter(|file| file.role == Role::Test);
-                let mut globs: BTreeSet<_> =
-                    tests.filter_map(|file| test_glob(&file.path)).collect();
-                if globs.len() > MAX_GLOBS {
-                    globs = globs.iter().map(|glob| anywhere(glob)).collect();
+                let main = profile.main_project();
+                let has_runner =
+                    |p: &Project| p.has_kind(Kind::TestRunner) || p.has_kind(Kind::BrowserTests);
+                // A known runner's line names an example of its own.
+                if let Some(main) = main
+                    .filter(|_| !profile.projects.iter().any(|p| has_runner(p) && !p.is_tooling))
+                {
+                    let example = examples::test_file(snapshot, main, "", earlier);
+                    point("Write tests like", &Vec::from_iter(example.as_deref()), 1);
                 }
-                let has_rust = profile
-                    .projects
-                    .iter()
-                    .any(|p| p.ecosystem == Ecosystem::Rust && p.has_kind(Kind::TestRunner));
-                if globs.is_empty() && has_rust {
-                    globs.insert("**/*.rs".into());
-                }
-                globs.into_iter().collect()
+                let tests = snapshot
+                    .files()
+                    .filter(|file| file.role == Role::Test && language_of(&file.path).is_some());
+                let globs = globs::of_tests(tests.map(|file| file.path.as_str()));
+                // With no test files apart, the code itself is where tests are written or missing.
+                let is_main_code =
+                    |file: &File| language_of(&file.path) == profile.languages.first().copied();
+                if globs.is_empty() { globs::by_extension(paths(&is_main_code)) } else { globs }
             }
         };
         Self { intro: sentences.join(" "), globs }
@@ -134,7 +152,10 @@ fn busiest<'f>(files: &[&'f str], count: usize, earlier: &str) -> BTreeSet<&'f s
     let named: BTreeSet<_> = earlier.split('`').collect();
     let mut ranked: Vec<_> = counts.into_iter().collect();
     ranked.sort_by_key(|(file, count)| {
-        (!named.contains(file), std::cmp::Reverse(*count), file.matches('/').count())
+        let is_base = ["application_", "base", "__init__"]
+            .iter()
+            .any(|start| path::name(file).to_lowercase().starts_with(start));
+        (!named.contains(file), is_base, std::cmp::Reverse(*count), file.matches('/').count())
     });
     ranked.into_iter().take(count).map(|(file, _)| file).collect()
 }
@@ -153,89 +174,4 @@ fn is_about_security(file: &str) -> bool {
         && spaced
             .split(|c: char| !c.is_alphanumeric())
             .any(|word| SECURITY_WORDS.split_whitespace().any(|known| known == word))
-}
-
-fn test_glob(file: &str) -> Option<String> {
-    language_of(file)?;
-    let is_test_dir = |dir: &&str| !dir.is_empty() && Role::of_dir(dir) == Role::Test;
-    if let Some(dir) = path::ancestors(path::parent(file)).filter(is_test_dir).last() {
-        return Some(if dir.contains(is_special) {
-            format!("**/{}/**", path::name(dir))
-        } else {
-            format!("{dir}/**")
-        });
-    }
-    let name = path::name(file);
-    let glob = match [".test.", ".spec.", ".cy.", ".e2e-spec.", "_test.", "_spec."]
-        .iter()
-        .find_map(|mark| name.rfind(mark))
-    {
-        Some(at) => format!("**/*{}", &name[at..]),
-        None if name.starts_with("test_") => "**/test_*.py".to_owned(),
-        None => format!("**/{name}"),
-    };
-    Some(glob).filter(|glob| !glob.replace('*', "").contains(is_special))
-}
-
-fn anywhere(glob: &str) -> String {
-    glob.strip_suffix("/**")
-        .map_or_else(|| glob.to_owned(), |dir| format!("**/{}/**", path::name(dir)))
-}
-
-/// Means something to a glob, to YAML or to a comma-separated list.
-fn is_special(c: char) -> bool {
-    !c.is_alphanumeric() && !"/._-+".contains(c)
-}
-
-/// A few globs that match all of `files`. `dir/*` stands for everything in a folder.
-fn cover(files: Vec<&str>) -> Vec<String> {
-    let files: BTreeSet<_> = files.into_iter().collect();
-    let mut by_name = BTreeMap::<_, usize>::new();
-    let mut by_dir = BTreeMap::<_, usize>::new();
-    for file in &files {
-        *by_name.entry(path::name(file)).or_default() += 1;
-        *by_dir.entry(path::parent(file)).or_default() += 1;
-    }
-    // The most precise glob first; with a smaller `depth`, folders stand for all that is below them.
-    let glob = |file: &str, depth: usize| {
-        let (dir, name) = (path::parent(file), path::name(file));
-        let is_convention = by_name[name] > 2
-            && by_dir[dir] < 4
-            && !name.starts_with("index")
-            && !name.starts_with("mod.");
-        let plain: Vec<_> =
-            dir.split('/').take_while(|part| !part.contains(is_special)).take(depth).collect();
-        let plain = plain.join("/");
-        match name {
-            "*" if by_name[name] > 2 => format!("**/{}/**", path::name(dir)),
-            _ if is_convention && !name.contains(is_special) => format!("**/{name}"),
-            _ if plain == dir
-                && (by_dir[dir] < 3 || dir.is_empty())
-                && !name.contains(is_special)
-                && depth == usize::MAX =>
-            {
-                file.to_owned()
-            }
-            _ if plain.is_empty() => {
-                format!("**/*.{}", path::extension(file).replace(is_special, "?"))
-            }
-            _ => format!("{plain}/**"),
-        }
-    };
-    let attempts = [usize::MAX].into_iter().chain((0..8).rev()).map(|depth| {
-        let globs: BTreeSet<_> = files.iter().map(|file| glob(file, depth)).collect();
-        let is_inside_another = |glob: &&String| {
-            let mut outer = path::ancestors(path::parent(glob.trim_end_matches("/**")));
-            outer.any(|dir| globs.contains(&format!("{dir}/**")))
-        };
-        globs.iter().filter(|glob| !is_inside_another(glob)).cloned().collect::<Vec<_>>()
-    });
-    let mut globs = Vec::new();
-    for attempt in attempts {
-        globs = attempt;
-        if globs.len() <= MAX_GLOBS {
-            break;
-        }
-    }
-    globs
 }

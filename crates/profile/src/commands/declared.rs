@@ -47,7 +47,8 @@ pub(super) fn candidates(context: &Context<'_>) -> Vec<Candidate> {
             let local = path::relative(dir, &file.path);
             // A script that a recipe wraps expects the recipe's environment.
             if local.matches('/').count() == 1
-                && let Some((task, run)) = script(context.snapshot, &file.path, &local)
+                && let Some((task, run)) =
+                    script(context.snapshot, &file.path, &local, projects.first().copied())
                 && !bodies.iter().any(|body| body.contains(&local))
             {
                 add(task, None, run, &file.path, Origin::Script);
@@ -133,21 +134,37 @@ pub(super) fn job_of_script(file: &str) -> Option<(Job, Fit)> {
 }
 
 /// The job of a script file, and how to start it.
-fn script(snapshot: &Snapshot, file: &str, local: &str) -> Option<((Job, Fit), String)> {
-    let task = job_of_script(file)?;
+fn script(
+    snapshot: &Snapshot,
+    file: &str,
+    local: &str,
+    project: Option<&Project>,
+) -> Option<((Job, Fit), String)> {
+    let (job, mut fit) = job_of_script(file)?;
     let text = snapshot.read_within(file, MAX_SCRIPT_BYTES).ok()?;
-    let shebang = text.lines().next()?.strip_prefix("#!");
-    // Building or pushing an image is not building the code.
-    if task.0 == Job::Build && text.contains("docker") {
+    // Building an image is not building the code, and `down -v` erases the developer's own data.
+    if job == Job::Build && text.contains("docker") {
         return None;
+    } else if text.contains("down -v") {
+        fit = Fit::Poor;
     }
-    let interpreter = match shebang {
-        Some(_) if snapshot.is_executable(file) => return Some((task, quote(local).into_owned())),
-        Some(line) => {
-            line.split_whitespace().map(path::name).find(|w| *w != "env" && !w.starts_with('-'))?
-        }
-        None if file.ends_with("sh") => "bash",
+    let interpreter = match text.lines().next()?.strip_prefix("#!") {
+        Some(_) if snapshot.is_executable(file) => None,
+        Some(line) => Some(
+            line.split_whitespace().map(path::name).find(|w| *w != "env" && !w.starts_with('-'))?,
+        ),
+        None if file.ends_with("sh") => Some("bash"),
         None => return None,
     };
-    Some((task, format!("{} {}", quote(interpreter), quote(local))))
+    let run = interpreter.into_iter().chain([local]).map(quote).collect::<Vec<_>>().join(" ");
+    // One that calls Python tools bare expects their environment to be active.
+    let is_tool = |line: &str| {
+        names::of_tool(&line.split_whitespace().collect::<Vec<_>>())
+            .is_some_and(|tool| tool.0 == Some(Ecosystem::Python))
+    };
+    let calls_tools = job != Job::Install
+        && text.lines().any(|line| is_tool(line) || line.starts_with("coverage "));
+    let managed = project
+        .filter(|p| calls_tools && p.ecosystem == Ecosystem::Python && !text.contains("activate"));
+    Some(((job, fit), managed.map_or_else(|| run.clone(), |project| project.exec(&run))))
 }

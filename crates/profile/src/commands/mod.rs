@@ -108,17 +108,20 @@ pub(crate) fn choose(
         by_dir.entry(candidate.dir.clone()).or_default().push(candidate);
     }
     let at_root = by_dir.get("").cloned().unwrap_or_default();
-
-    for project in projects.iter_mut() {
-        let Some(candidates) = by_dir.get_mut(&project.dir) else { continue };
-        // The folder's first project takes the commands that belong to no ecosystem.
-        let own: Vec<_> = candidates
-            .extract_if(.., |c| c.ecosystem.is_none_or(|e| e == project.ecosystem))
-            .collect();
+    // A folder's first project takes the commands that belong to no ecosystem.
+    let own_of = |project: &Project| -> Vec<_> {
+        let is_own = |c: &mut Candidate| c.ecosystem.is_none_or(|e| e == project.ecosystem);
+        by_dir
+            .get_mut(&project.dir)
+            .map(|all| all.extract_if(.., is_own).collect())
+            .unwrap_or_default()
+    };
+    let own: Vec<_> = projects.iter().map(own_of).collect();
+    for (project, own) in projects.iter_mut().zip(&own) {
         project.commands = best(own.iter());
     }
 
-    let mut commands = repository_commands(&at_root, projects);
+    let mut commands = repository_commands(&at_root, projects, &own);
     for (job, run) in &settings.commands {
         commands.remove(job);
         if !run.trim().is_empty() {
@@ -156,28 +159,40 @@ fn best<'c>(candidates: impl Iterator<Item = &'c Candidate> + Clone) -> Commands
     Job::ALL.iter().filter_map(best_for).collect()
 }
 
-/// What the team runs from the root comes first; then the main project's, wherever it is.
-fn repository_commands(at_root: &[Candidate], projects: &[Project]) -> Commands {
-    let main = projects.first().map(|project| project.ecosystem);
-    let is_for_main = |c: &&Candidate| c.ecosystem.is_none() || c.ecosystem == main;
-    let main_is_at_root = projects.first().is_none_or(|project| project.dir.is_empty());
-    let is_teams = |c: &&Candidate| c.command.origin != Origin::Default && c.fit != Fit::Poor;
-    let mut commands = if main_is_at_root {
-        best(at_root.iter().filter(is_for_main))
-    } else {
-        best(at_root.iter().filter(is_teams).filter(|c| c.job != Job::Install || is_for_main(c)))
+/// For each job, the first of these that has a command: the main project, what the team runs from
+/// the root, and the projects that stand in for them.
+fn repository_commands(
+    at_root: &[Candidate],
+    projects: &[Project],
+    own: &[Vec<Candidate>],
+) -> Commands {
+    let Some(main) = projects.first() else { return best(at_root.iter()) };
+    let is_teams = |c: &&Candidate| {
+        c.command.origin != Origin::Default
+            && (c.job != Job::Install || c.ecosystem.is_none_or(|e| e == main.ecosystem))
     };
-    let is_standalone = |p: &&Project| !p.is_member && (p.dir.is_empty() || !p.is_tooling);
+    let mut sources = vec![if main.dir.is_empty() {
+        own[0].iter().collect()
+    } else {
+        Vec::from_iter(at_root.iter().filter(is_teams))
+    }];
     // A side project's lint or build is not the repository's, if the main project is at the root.
-    let stands_in = |p: &&Project| p.dir.is_empty() || !main_is_at_root || projects[0].is_workspace;
-    let members = projects
-        .iter()
-        .filter(|p| p.is_member && p.libraries.iter().any(|l| l.kind.is_framework()));
-    for project in projects.iter().filter(is_standalone).chain(members).filter(stands_in) {
-        for (job, command) in &project.commands {
-            let run = in_dir(&project.dir, &command.run);
-            commands.entry(*job).or_insert_with(|| Command { run, ..command.clone() });
-        }
-    }
-    commands
+    let stands_in = |p: &Project| {
+        let is_whole =
+            if p.is_member { p.has_framework() } else { p.dir.is_empty() || !p.is_tooling };
+        is_whole && (p.dir.is_empty() || !main.dir.is_empty() || main.is_workspace)
+    };
+    let mut others: Vec<_> =
+        projects.iter().zip(own).filter(|(project, _)| stands_in(project)).collect();
+    others.sort_by_key(|(project, _)| project.ecosystem != main.ecosystem);
+    sources.extend(others.into_iter().map(|(_, own)| own.iter().collect()));
+
+    let for_job = |job: &Job| {
+        let bests = sources
+            .iter()
+            .filter_map(|source| source.iter().filter(|c| c.job == *job).min_by_key(|c| c.rank()));
+        let Candidate { dir, command, .. } = bests.min_by_key(|c| c.fit == Fit::Poor)?;
+        Some((*job, Command { run: in_dir(dir, &command.run), ..command.clone() }))
+    };
+    Job::ALL.iter().filter_map(for_job).collect()
 }

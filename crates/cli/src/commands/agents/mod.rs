@@ -11,6 +11,7 @@ use crate::ui::Ui;
 use crate::{Global, Outcome};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,

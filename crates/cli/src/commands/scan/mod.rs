@@ -36,7 +36,7 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
     let survey = repository.survey(if args.no_map { Depth::Stack } else { Depth::Map }, ui);
     // Found by scoring the repository as `fix` would leave it. Where `fix` could not run, it closes nothing.
     let fix = Fix::plan(&survey, &config, &Options::remembered(&repository.settings));
-    let fixable = fix.map(|fix| fix.closed_checks()).unwrap_or_default();
+    let fixable = fix.as_ref().map(Fix::closed_checks).unwrap_or_default();
 
     let scan = Scan {
         report: &report,
@@ -44,6 +44,7 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
         has_map: !args.no_map,
         gaps: gaps(&report.maturity, &fixable),
         fixable,
+        level_after_fix: fix.map_or(report.maturity.level.index, |fix| fix.after.level.index),
         diff: saved.as_ref().map(|saved| Diff::between(&saved.baseline, &report)),
         oracle: args.oracle.then(|| Oracle::consult(&report, args.config.as_deref())),
     };

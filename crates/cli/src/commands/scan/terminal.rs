@@ -59,6 +59,9 @@ fn next_step(scan: &Scan<'_>, most_urgent: Option<&CheckResult>) -> String {
         Some(check) if fixable == 0 || check.is_leak() && !scan.is_fixable(check) => {
             format!("{} ({})", check.remediation, check.id)
         }
+        Some(_) if scan.level_after_fix > scan.report.maturity.level.index => {
+            format!("Run `baba fix`, which takes it to L{}.", scan.level_after_fix)
+        }
         Some(_) if fixable == scan.gaps.len() => "Run `baba fix`.".to_owned(),
         Some(_) => format!("Run `baba fix`, which closes {fixable} of these {}.", scan.gaps.len()),
         None => {

@@ -12,6 +12,7 @@ pub struct Scan<'a> {
     pub report: &'a Report,
     pub survey: &'a Survey<'a>,
     pub has_map: bool,
+    pub level_after_fix: u8,
     /// What stands before the next level or, where there is none to reach, all that is left.
     pub gaps: Vec<&'a CheckResult>,
     /// The ids of the checks that `baba fix` closes.
