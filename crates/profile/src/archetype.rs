@@ -22,7 +22,9 @@ impl Archetype {
         let mut front_ends = projects.iter().filter(is_front_end);
         if let Some(monolith) = projects.iter().find(|project| project.has_kind(Kind::Monolith)) {
             // A monolith's own asset pipeline shares its folder.
-            let has_separate_ui = front_ends.any(|ui| ui.dir != monolith.dir);
+            let has_separate_ui = front_ends.any(|ui| {
+                ui.dir != monolith.dir && !ui.dir.contains("static") && !ui.dir.contains("assets")
+            });
             return if has_separate_ui { Self::FullstackHybrid } else { Self::OpinionatedMonolith };
         }
         let serves = any(Kind::Server)

@@ -14,7 +14,7 @@ pub(crate) fn projects(snapshot: &Snapshot, findings: &mut Vec<Finding>) -> Vec<
     let places: BTreeSet<_> = manifests
         .filter_map(|file| Ecosystem::of_manifest(&file.path))
         // Hidden folders hold tools' own manifests, and `{{name}}` folders are templates.
-        .filter(|(dir, _)| !dir.split('/').any(|name| name.starts_with(['.', '{'])))
+        .filter(|(dir, _)| !dir.split('/').any(|name| name.starts_with(['.', '_', '{'])))
         .collect();
 
     let read = |(dir, ecosystem): (&str, Ecosystem)| {

@@ -192,7 +192,12 @@ pub(crate) fn used_by(project: &Project, folder: &mut Folder<'_>) -> Vec<&'stati
     let has_components = || {
         let is_component =
             |file| matches!(path::extension(file), "jsx" | "tsx" | "vue" | "svelte" | "astro");
-        !project.is_workspace && sources().any(|file| is_component(&file.path))
+        // Below a workspace's root, most components are its members'.
+        let own = ["src", "app", "pages", "components"].map(|name| path::join(folder.dir, name));
+        let is_own = |file: &str| {
+            !project.is_workspace || own.iter().any(|dir| path::strip(file, dir).is_some())
+        };
+        sources().any(|file| is_component(&file.path) && is_own(&file.path))
     };
     let mut used: Vec<&'static Library> = Vec::new();
     for library in LIBRARIES {

@@ -26,6 +26,7 @@ const ANYWHERE: &[(Role, &str)] = &[
         "__fixtures__ __mocks__ testdata test_data test-data test-fixtures testfixtures",
     ),
     (Role::Vendored, "node_modules bower_components _vendor vendored site-packages"),
+    (Role::Vendored, "third_party third-party thirdparty 3rdparty"),
 ];
 
 /// Folders whose names are ordinary words inside source: `com/example`, `app/docs`, `routes/vendor`.
@@ -34,7 +35,7 @@ const OUTSIDE_SOURCE: &[(Role, &str)] = &[
     (Role::Fixture, "fixtures fixture"),
     (Role::Example, "examples example _examples samples sample demos demo playground playgrounds"),
     (Role::Example, "docs doc docs_src benches benchmarks"),
-    (Role::Vendored, "vendor third_party third-party thirdparty 3rdparty"),
+    (Role::Vendored, "vendor"),
     (Role::BuildOutput, "dist build out target coverage"),
 ];
 
@@ -54,8 +55,10 @@ impl Role {
         let (mut role, mut in_source, mut previous) = (Self::Source, false, "");
         for name in dir.split('/') {
             let is_source_set = previous == "src" && name == "test";
+            let is_go_vendor = previous == "vendor" && name.contains('.');
             let found = lookup(ANYWHERE, name)
                 .or(is_source_set.then_some(Self::Test))
+                .or(is_go_vendor.then_some(Self::Vendored))
                 .or_else(|| lookup(OUTSIDE_SOURCE, name).filter(|_| !in_source));
             match found {
                 // Fixtures may still follow.
@@ -117,6 +120,7 @@ mod tests {
             ("packages/ui/Examples/a.ts", Example),
             ("tests/fixtures/app/package.json", Fixture),
             ("vendor/lib/tests/a.go", Vendored),
+            ("cmd/vendor/golang.org/x/a.go", Vendored),
             ("shop/test_prices.py", Test),
             ("dist/index.js", BuildOutput),
         ] {

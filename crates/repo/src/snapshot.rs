@@ -47,7 +47,10 @@ pub enum ReadError {
 
 impl ReadError {
     pub fn finding(&self, file: &str) -> Finding {
-        let remediation = "Repair the file, or list it in .babaignore.";
+        let remediation = match self {
+            Self::TooLarge { .. } => "If it is generated, list it in .babaignore.",
+            _ => "Repair the file, or list it in .babaignore.",
+        };
         Finding::warning("unread-file", file, &format!("skipped: {self}"), remediation)
     }
 }

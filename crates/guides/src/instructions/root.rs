@@ -109,7 +109,23 @@ fn kind_of_thing(facts: Facts<'_>) -> &'static str {
         |file: &str| matches!(path::name(file), "main.go" | "main.rs") || file.contains("src/bin/");
     let has_entry =
         || facts.snapshot.files().any(|file| file.role == Role::Source && is_entry(&file.path));
+    let is_page = |file: &str| {
+        let is_template =
+            matches!(path::extension(file), "html" | "ejs" | "pug" | "erb" | "jinja" | "j2");
+        is_template
+            && (file.contains("templates/") || file.contains("views/"))
+            && !file.contains("mail")
+    };
+    let has_pages = || {
+        facts
+            .snapshot
+            .files()
+            .filter(|file| file.role == Role::Source && is_page(&file.path))
+            .nth(2)
+            .is_some()
+    };
     match (facts.profile.archetype, facts.profile.main_project().map(|project| project.ecosystem)) {
+        (Archetype::ApiBackend, _) if has_pages() => "Server-rendered web app",
         (Archetype::ApiBackend, _) => "API backend",
         (Archetype::OpinionatedMonolith, _) => "Web monolith",
         (Archetype::ReactiveFrontend, _) => "Front end",

@@ -117,14 +117,14 @@ impl Advice {
         earlier: &str,
     ) -> Option<Vec<Line>> {
         let dir = project.map_or("", |project| &project.dir);
-        let mut file = String::new();
+        let mut file = "";
         if !self.needs_file.is_empty() {
             let own = facts
                 .snapshot
                 .under(dir)
                 .filter(|file| matches!(file.role, Role::Source | Role::Test));
             let named = own.filter(|file| self.needs_file.iter().any(|name| name == file.name()));
-            file = code(&named.min_by_key(|file| file.path.matches('/').count())?.path);
+            file = &named.min_by_key(|file| file.path.matches('/').count())?.path;
         }
         let mut example = None;
         if let Some(project) = project.filter(|_| !self.example_holds.is_empty()) {
@@ -142,8 +142,10 @@ impl Advice {
                     .and_then(|p| p.strip_suffix('}'))
                     .and_then(|p| p.split_once(':'));
                 Some(match template {
-                    _ if index % 2 == 0 => part.replace("{file}", &file),
-                    Some((how, words)) => code(&command(project?, how, words, example.as_deref())?),
+                    _ if index % 2 == 0 => part.replace("{file}", &code(file)),
+                    Some((how, words)) => {
+                        code(&command(project?, how, words, example.as_deref(), file)?)
+                    }
                     None => format!("`{part}`"),
                 })
             });
@@ -166,10 +168,19 @@ impl Advice {
     }
 }
 
-/// `how` is `exec` (an installed tool), `here` (as written), `standard_test` (more words for the
+/// `how` is `exec` (an installed tool), `here` (as written), `manage` (Django's script, which is
+/// `file`), `standard_test` (more words for the
 /// runner's plain command) or `test_with` (options passed through the `test` script).
-fn command(project: &Project, how: &str, words: &str, example: Option<&str>) -> Option<String> {
-    let local = example.map(|file| path::relative(&project.dir, file));
+fn command(
+    project: &Project,
+    how: &str,
+    words: &str,
+    example: Option<&str>,
+    file: &str,
+) -> Option<String> {
+    // Django names a test module from the folder of its script.
+    let base = if how == "manage" { path::parent(file) } else { &project.dir };
+    let local = example.map(|file| path::relative(base, file));
     let value = |make: fn(&str) -> String, placeholder: &str| {
         local
             .as_deref()
@@ -192,6 +203,9 @@ fn command(project: &Project, how: &str, words: &str, example: Option<&str>) -> 
     let run = match how {
         "exec" => project.exec(&words),
         "standard_test" => format!("{}{words}", project.standard.get(&Job::Test)?.run),
+        "manage" => {
+            project.exec(&format!("python {} {words}", quote(&path::relative(&project.dir, file))))
+        }
         "test_with" => {
             let test = &project.commands.get(&Job::Test)?.run;
             format!(

@@ -55,7 +55,11 @@ pub(super) fn candidate(
         Job::Lint => has(&["--fix", "--write", "-a", "-A", "--autocorrect"]),
         _ => words.iter().any(|word| word.starts_with('+')),
     };
-    if is_variant {
+    // A README's options are mostly for some special purpose.
+    let is_special = origin == Origin::Readme
+        && job != Job::Install
+        && words.iter().any(|w| w.starts_with('-') && *w != "-m");
+    if is_variant || is_special {
         fit = Fit::Poor;
     }
     let command = Command { run: simple.text.clone(), source: source.to_owned(), origin };
@@ -251,6 +255,12 @@ fn covers_all(context: &Context<'_>, dir: &str, job: Job, arguments: &[&str]) ->
         }
         let named = word.split('[').next().unwrap_or(word).trim_end_matches("...");
         let target = path::resolve(dir, named)?;
+        // `pip install name` fetches a release, even if a folder has that name.
+        let is_release =
+            job == Job::Install && !word.starts_with('.') && !context.snapshot.has(&target);
+        if is_release && !is_value {
+            return None;
+        }
         let is_one_test =
             job == Job::Test && language_of(&target).is_some() && !target.contains("config");
         if is_one_test

@@ -10,6 +10,8 @@ use crate::{Ecosystem, Project, language_of};
 
 pub(super) const MANIFESTS: &[&str] = &["package.json"];
 
+const RUNNERS: [&str; 3] = ["vitest", "jest", "mocha"];
+
 const LOCKFILES: [(&str, &str); 6] = [
     ("pnpm-lock.yaml", "pnpm"),
     ("bun.lock", "bun"),
@@ -35,8 +37,8 @@ pub(super) fn read(folder: &mut Folder<'_>) -> Option<Project> {
     let scripts = json_entries(&manifest["scripts"]);
     project.scripts =
         scripts.filter_map(|(k, v)| Some((k.clone(), v.as_str()?.to_owned()))).collect();
-    project.is_workspace =
-        !manifest["workspaces"].is_null() || folder.find(&["pnpm-workspace.yaml"]).is_some();
+    project.is_workspace = !manifest["workspaces"].is_null()
+        || folder.find_holding(&["pnpm-workspace.yaml"], "packages:").is_some();
     // Such a file only steers the module loader to a subfolder of a package.
     let is_stub =
         project.dependencies.is_empty() && project.scripts.is_empty() && !project.is_workspace;
@@ -113,7 +115,13 @@ fn offer_tools(project: &mut Project, folder: &mut Folder<'_>) {
         tests.filter(|file| file.name().contains(".test.") || file.name().contains(".spec."));
     let first_test = tests.next().map(|file| file.path.clone());
     let test_text = first_test.as_deref().and_then(|file| folder.text(file)).unwrap_or_default();
-    let has_runner = ["vitest", "jest", "mocha"].iter().any(|name| project.depends_on(name));
+    // A workspace's root may be what installs the runner.
+    for runner in
+        RUNNERS.iter().filter(|runner| test_script.split(' ').any(|word| word == **runner))
+    {
+        project.depend(*runner, Scope::Dev);
+    }
+    let has_runner = RUNNERS.iter().any(|name| project.depends_on(name));
     let is_bun_default =
         project.package_manager == "bun" && !has_runner && !test_text.contains(" from ");
     for (marker, command, module, is_default) in [

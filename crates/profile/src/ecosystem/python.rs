@@ -168,12 +168,27 @@ fn offer_tests(project: &mut Project, folder: &mut Folder<'_>, pyproject: &Docum
         config(folder, pyproject, "pytest", &["pytest.ini", "conftest.py", "tests/conftest.py"]);
     let pytest = pytest.or(plugin.then(|| project.manifest.clone()));
     let pytest = pytest.or(first_test.clone().filter(|_| test_text.contains("import pytest")));
-    let manage =
-        folder.find(&["manage.py", "src/manage.py"]).filter(|_| project.depends_on("django"));
+    let manage = folder
+        .snapshot
+        .under(folder.dir)
+        .filter(|file| file.role == Role::Source && file.name() == "manage.py");
+    let manage = manage
+        .map(|file| file.path.clone())
+        .min_by_key(String::len)
+        .filter(|_| project.depends_on("django"));
     let (marker, tool, proof) = if let Some(proof) = pytest {
         ("(pytest)", "pytest".to_owned(), proof)
     } else if let Some(manage) = manage {
-        ("(django-test)", format!("python {} test", folder.local(&manage)), manage)
+        // Tests are looked for below the working folder, unless another is named.
+        let local = folder.local(&manage);
+        let start = Some(path::parent(&local))
+            .filter(|dir| !dir.is_empty())
+            .map(|dir| format!(" {}", quote(&format!("{dir}/"))));
+        (
+            "(django-test)",
+            format!("python {} test{}", quote(&local), start.unwrap_or_default()),
+            manage,
+        )
     } else if let Some(runner) = folder.find(&["runtests.py", "tests/runtests.py"]) {
         ("(own-runner)", format!("python {}", folder.local(&runner)), runner)
     } else if let Some(test) = first_test.filter(|_| test_text.contains("unittest")) {
