@@ -2,6 +2,8 @@
 //!
 //! It has no conditions. Every branch counts, since a route behind an `if` is still a route.
 
+use std::collections::BTreeSet;
+
 /// Stands for a part of a path that only running the program would reveal.
 pub const UNKNOWN_TEXT: &str = "…";
 /// Where a JavaScript module keeps `module.exports`.
@@ -15,7 +17,7 @@ pub const BLOCK: &str = "<block>";
 pub struct Program {
     pub body: Vec<Expr>,
     /// The modules that it imports, as written.
-    pub imports: Vec<String>,
+    pub imports: BTreeSet<String>,
     /// The names that a JavaScript module exports, with their lines.
     pub exports: Vec<(String, usize)>,
     /// The types that it hands to a database library.
@@ -27,7 +29,10 @@ pub struct Program {
 
 impl Program {
     pub fn imports_from(&self, prefix: &str) -> bool {
-        self.imports.iter().any(|module| module.starts_with(prefix))
+        self.imports
+            .range(prefix.to_owned()..)
+            .next()
+            .is_some_and(|module| module.starts_with(prefix))
     }
 }
 

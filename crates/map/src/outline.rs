@@ -12,30 +12,31 @@ pub struct Outline {
     pub may_route: bool,
     /// It may declare a model or a controller without inheriting from one.
     pub may_declare: bool,
-    /// A name, and one that it inherits from or stands for.
+    /// A class, and a name in its list of bases.
     pub heirs: Vec<(String, String)>,
+    /// A name, and the one that it stands for.
+    pub aliases: Vec<(String, String)>,
     /// What a Go file adds to its package.
     pub declared: Vec<String>,
 }
 
-/// How the names of the library classes that models and controllers descend from end.
-pub const ANCESTOR_ENDINGS: &[&str] = &[
-    "Model",
-    "Base",
-    "BaseNoMeta",
-    "View",
-    "ViewSet",
-    "Resource",
-    "User",
-    "Session",
-    "Record",
-    "Controller",
-    "API",
-    "Metal",
-    "Pivot",
-    "Document",
-    "Entity",
-];
+/// Whether a class of this name may be one of the libraries' bases for models and controllers.
+pub fn may_be_ancestor(name: &str) -> bool {
+    const ENDINGS: &[&str] = &["Model", "View", "ViewSet", "Resource", "Controller", "Pivot"];
+    const NAMES: &[&str] = &[
+        "Base",
+        "DeclarativeBase",
+        "DeclarativeBaseNoMeta",
+        "ApplicationRecord",
+        "API",
+        "Metal",
+        "User",
+        "AbstractUser",
+        "AbstractBaseUser",
+        "AbstractBaseSession",
+    ];
+    NAMES.contains(&name) || ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
 
 type Pattern = LazyLock<Option<Regex>>;
 
@@ -59,11 +60,11 @@ fn signs(language: Language) -> Signs {
     match language {
         Language::Python => Signs {
             routes: pattern!(
-                r"urlpatterns|APIRouter|FastAPI|Flask\(|Blueprint\(|Router\(|Namespace\(|\.route\("
+                r"urlpatterns *[+=:]|APIRouter|FastAPI|Flask\(|Blueprint\(|flask_restx|(Default|Simple)Router|\.route\("
                 r"|include_router|register_blueprint|add_url_rule|add_api_route|add_resource"
                 r"|@[\w.]+\.(get|post|put|patch|delete|head|options|api_route|websocket)\("
             ),
-            declarations: pattern!(r"__table|mapped_column|declarative"),
+            declarations: pattern!(r"__table(name)?__|mapped_column|declarative_base"),
             headers: pattern!(r"class +\w+(\[[^\]\n]*\])? *\([^):]*"),
         },
         Language::JavaScript | Language::TypeScript | Language::Tsx => Signs {
@@ -84,7 +85,7 @@ fn signs(language: Language) -> Signs {
             routes: pattern!(
                 r"gin\.(Default|New|Engine|RouterGroup|IRoute)|echo\.(New\(|Echo|Group)|NewRouter\("
                 r"|chi\.(Router|Mux|NewMux)|fiber\.(New\(|App|Router)|mux\.Router|ServeMux"
-                r#"|\.(HandleFunc|Handle|GET|POST|PUT|PATCH|DELETE|Mount)\(|\.(Group|Route)\(""#
+                r#"|\.(HandleFunc|GET|POST|PUT|PATCH|DELETE)\(|\.(Handle|Mount)\([^)]*,|\.(Group|Route)\(""#
             ),
             declarations: pattern!(r#"gorm:\\?"|gorm\.Model|[` ]db:"|bun:"|AutoMigrate\("#),
             headers: None,
@@ -127,8 +128,16 @@ impl Outline {
             may_declare: shows(signs.declarations),
             ..Self::default()
         };
+        let (mut seen, mut quotes) = (0, 0);
         for header in signs.headers.iter().flat_map(|it| it.find_iter(text.as_bytes())) {
-            outline.add_header(text.get(header.range()).unwrap_or_default());
+            let before = text.get(seen..header.start()).unwrap_or_default();
+            (seen, quotes) = (header.start(), quotes + before.matches(r#"""""#).count());
+            // Docstrings are full of examples. A header at the margin counts whatever the quotes say.
+            let is_example =
+                language == Language::Python && quotes % 2 == 1 && before.ends_with(' ');
+            if !is_example {
+                outline.add_header(text.get(header.range()).unwrap_or_default());
+            }
         }
         if !outline.heirs.is_empty() {
             outline.add_aliases(text);
@@ -143,6 +152,8 @@ impl Outline {
         let split = header.split_once(['(', '<']).or_else(|| header.split_once("extends"));
         let Some((name, bases)) = split else { return };
         let name = name.split('[').next().and_then(|name| words(name).last()).unwrap_or_default();
+        // What follows `=` is a keyword's value, such as a metaclass.
+        let bases = bases.split('=').next().unwrap_or_default();
         self.heirs.extend(words(bases).take(32).map(|base| (name.to_owned(), base.to_owned())));
     }
 
@@ -151,7 +162,7 @@ impl Outline {
         for (at, _) in text.match_indices(" as ") {
             let original = text[..at].rsplit(is_separator).next().unwrap_or_default();
             if original.starts_with(char::is_uppercase) {
-                self.heirs.push((first_word(&text[at + 4..]).to_owned(), original.to_owned()));
+                self.aliases.push((first_word(&text[at + 4..]).to_owned(), original.to_owned()));
             }
         }
     }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::App;
 use crate::code::Program;
 use crate::lower::{self, MAX_DEPTH};
-use crate::outline::{ANCESTOR_ENDINGS, Outline};
+use crate::outline::{Outline, may_be_ancestor};
 
 /// A position in [`Sources::files`].
 pub type FileId = usize;
@@ -85,15 +85,18 @@ impl<'s> Sources<'s> {
 
     /// The files with a class that, going by names alone, descends from a model or a controller.
     fn files_with_heirs(&self) -> Vec<FileId> {
-        let mut heirs: HashMap<&str, Vec<(&str, FileId)>> = HashMap::new();
+        let mut heirs: HashMap<&str, Vec<(&str, Option<FileId>)>> = HashMap::new();
         let mut pending = Vec::new();
-        for (file, source) in self.files.iter().enumerate() {
-            for (heir, base) in &source.outline.heirs {
+        for (file, Source { outline, .. }) in self.files.iter().enumerate() {
+            let classes = outline.heirs.iter().map(|pair| (pair, Some(file)));
+            for ((heir, base), file) in
+                classes.chain(outline.aliases.iter().map(|pair| (pair, None)))
+            {
                 heirs.entry(base).or_default().push((heir, file));
-                if ANCESTOR_ENDINGS.iter().any(|ending| base.ends_with(ending)) {
+                if may_be_ancestor(base) {
                     pending.push(base.as_str());
                 }
-                if source.outline.may_declare {
+                if outline.may_declare {
                     pending.push(heir);
                 }
             }
@@ -102,7 +105,7 @@ impl<'s> Sources<'s> {
         while let Some(base) = pending.pop() {
             for (heir, file) in heirs.remove(base).unwrap_or_default() {
                 pending.push(heir);
-                files.insert(file);
+                files.extend(file);
             }
         }
         files.into_iter().collect()

@@ -71,7 +71,11 @@ mod tests {
     #[test]
     fn descendants_reach_the_bottom_of_a_deep_tree() {
         let source = format!("{}x{}", "(".repeat(50_000), ")".repeat(50_000));
-        let limits = Limits { time: std::time::Duration::from_secs(60), ..Limits::default() };
+        let limits = Limits {
+            time: std::time::Duration::from_secs(60),
+            open_brackets: usize::MAX,
+            ..Limits::default()
+        };
         let tree = parse(Language::Python, &source, limits).unwrap();
         let names = descendants(tree.root_node()).filter(|node| node.kind() == "identifier");
         assert_eq!(names.count(), 1);

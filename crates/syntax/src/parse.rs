@@ -14,11 +14,13 @@ pub struct Limits {
     pub bytes: usize,
     /// Error recovery can take far longer than the size of a file suggests.
     pub time: Duration,
+    /// Error recovery among unclosed brackets can take a gigabyte before the time is up.
+    pub open_brackets: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { bytes: 1 << 20, time: Duration::from_secs(2) }
+        Self { bytes: 1 << 20, time: Duration::from_secs(2), open_brackets: 10_000 }
     }
 }
 
@@ -28,6 +30,8 @@ pub enum ParseError {
     TooLarge { limit: usize },
     #[error("parsing it takes longer than {} ms", limit.as_millis())]
     TooSlow { limit: Duration },
+    #[error("it has more than {limit} brackets open at once")]
+    TooDeep { limit: usize },
     #[error("the {} grammar does not fit this parser", .0.name())]
     Grammar(Language),
 }
@@ -40,6 +44,9 @@ thread_local! {
 pub fn parse(language: Language, text: &str, limits: Limits) -> Result<Tree, ParseError> {
     if text.len() > limits.bytes {
         return Err(ParseError::TooLarge { limit: limits.bytes });
+    }
+    if most_open_brackets(text) > limits.open_brackets {
+        return Err(ParseError::TooDeep { limit: limits.open_brackets });
     }
     PARSER.with_borrow_mut(|parser| {
         // This also resets the parser, which would otherwise resume an abandoned parse.
@@ -59,6 +66,19 @@ pub fn parse(language: Language, text: &str, limits: Limits) -> Result<Tree, Par
     })
 }
 
+/// Brackets in strings and comments count too, which is close enough for so high a limit.
+fn most_open_brackets(text: &str) -> usize {
+    let open = text.bytes().scan(0_usize, |open, byte| {
+        match byte {
+            b'(' | b'[' | b'{' => *open += 1,
+            b')' | b']' | b'}' => *open = open.saturating_sub(1),
+            _ => {}
+        }
+        Some(*open)
+    });
+    open.max().unwrap_or(0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,6 +88,16 @@ mod tests {
         let limits = Limits { bytes: 4, ..Limits::default() };
         let error = parse(Language::Python, "x = 1", limits).unwrap_err();
         assert_eq!(error, ParseError::TooLarge { limit: 4 });
+    }
+
+    #[test]
+    fn only_brackets_that_are_open_together_count() {
+        let limits = Limits { open_brackets: 2, ..Limits::default() };
+        assert!(parse(Language::Python, "f([1], [2], [3])", limits).is_ok());
+        assert_eq!(
+            parse(Language::Python, "f([{", limits).unwrap_err(),
+            ParseError::TooDeep { limit: 2 }
+        );
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use super::{Framework, Joining};
 use crate::Method;
+use crate::code::Expr;
 use crate::machine::{Call, Machine, Value};
 use crate::routers::RouterId;
 
@@ -171,7 +172,13 @@ fn hono_method<'a>(
         "basePath" => {
             let prefix = machine.prefix(Some(call.arg(0)));
             let own = &mut machine.routers[router];
-            if !own.endpoints.is_empty() || !own.mounts.is_empty() || !own.prefix.is_empty() {
+            // Only in `new Hono().basePath(…)` is there no other way to reach the first router.
+            let is_fresh = matches!(&call.site.callee, Expr::Member(object, _) if matches!(**object, Expr::Call(_)));
+            if !is_fresh
+                || !own.endpoints.is_empty()
+                || !own.mounts.is_empty()
+                || !own.prefix.is_empty()
+            {
                 return Some(Value::Router(machine.group(router, &prefix)));
             }
             own.prefix = prefix.to_string();

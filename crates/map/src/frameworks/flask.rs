@@ -87,15 +87,11 @@ fn add<'a>(
     let handler = machine.controller(view);
     let mut methods = match (call.option("methods"), machine.force(view)) {
         (Some(methods), _) => machine.methods(&methods),
-        (None, Value::Class(class)) => {
-            let lineage = machine.lineage(class);
-            let classes =
-                lineage.iter().filter_map(|it| machine.declaration(machine.class_of(it)?));
-            classes
-                .flat_map(|class| class.methods())
-                .filter_map(|it| Method::verb(&it.name))
-                .collect()
-        }
+        (None, Value::Class(class)) => machine
+            .inherited_methods(class)
+            .iter()
+            .filter_map(|(_, it)| Method::verb(&it.name))
+            .collect(),
         _ => Vec::new(),
     };
     if methods.is_empty() {

@@ -54,15 +54,13 @@ impl<'a> View<'a> {
     fn of(machine: &mut Machine<'a>, class: &Value) -> Self {
         let mut view = Self::default();
         let Value::Class(id) = machine.force(class) else { return view };
+        view.methods =
+            machine.inherited_methods(id).into_iter().map(|(_, method)| method).collect();
         for ancestor in machine.lineage(id) {
-            match ancestor {
-                Value::Class(id) => {
-                    view.methods.extend(machine.declaration(id).iter().flat_map(|it| it.methods()))
-                }
-                Value::Library(path) if path.starts_with("rest_framework") => {
-                    view.library_bases.push(last_segment(&path).to_owned());
-                }
-                _ => {}
+            if let Value::Library(path) = ancestor
+                && path.starts_with("rest_framework")
+            {
+                view.library_bases.push(last_segment(&path).to_owned());
             }
         }
         let allowed = machine.member(class, "http_method_names");

@@ -84,7 +84,8 @@ impl<'a> Imports<'a> {
     fn go_package(&self, module: &str) -> Target {
         let own = self.sources.apps.iter().filter_map(|app| {
             let name = app.name.as_deref().filter(|name| !name.is_empty())?;
-            Some((name.len(), path::join(&app.dir, path::strip(module, name)?)))
+            let dir = path::join(&app.dir, path::strip(module, name)?);
+            self.sources.snapshot.has(&path::join(&app.dir, "go.mod")).then_some((name.len(), dir))
         });
         match own.max() {
             Some((_, dir)) => Target::Folder(dir),

@@ -232,7 +232,7 @@ impl<'s> Lowering<'s> {
     }
 
     fn import(&mut self, module: &str) -> Expr {
-        self.program.imports.push(module.to_owned());
+        self.program.imports.insert(module.to_owned());
         Expr::Import(module.to_owned())
     }
 }

@@ -34,10 +34,22 @@ impl<'a> Machine<'a> {
         }
         // A value that depends on itself finds `Unknown` here.
         let work = std::mem::replace(&mut self.deferred[id].0, Deferred::Done(Value::Unknown));
+        let site = if let Deferred::Call(_, call) = &work {
+            Some(std::ptr::from_ref(call.site))
+        } else {
+            None
+        };
+        // So does a recursive function, whose result is one more call from the same place.
+        if site.is_some_and(|site| !self.open_sites.insert(site)) {
+            return Value::Unknown;
+        }
         let value = self.nested(scope, |machine| {
             let value = machine.work_out(&work, scope);
             machine.resolve(&value, calls)
         });
+        if let Some(site) = site {
+            self.open_sites.remove(&site);
+        }
         // A name may be missing only because its module is still being followed.
         let may_appear = matches!(work, Deferred::Member(Value::Module(_), _) | Deferred::Free(_));
         let is_final = value != Value::Unknown || !may_appear;

@@ -16,7 +16,7 @@ use baba_syntax::Language;
 
 pub use self::value::{Call, TableId, Value};
 use self::value::{Closure, Deferred, Table};
-use crate::code::Function;
+use crate::code::{self, Function};
 use crate::imports::Imports;
 use crate::routers::{self, Router};
 use crate::sources::{self, FileId, Sources};
@@ -50,6 +50,9 @@ pub struct Machine<'a> {
     reached: HashSet<*const Function>,
     /// The functions being followed, each with what it returns so far.
     stack: Vec<(&'a Function, Value)>,
+    /// The deferred calls being worked out.
+    open_sites: HashSet<*const code::Call>,
+    /// By file.
     steps: Vec<usize>,
     depth: usize,
     abandoned: BTreeSet<FileId>,
@@ -92,6 +95,7 @@ impl<'a> Machine<'a> {
             routing_methods: HashMap::new(),
             reached: HashSet::new(),
             stack: Vec::new(),
+            open_sites: HashSet::new(),
             steps: vec![0; sources.files.len()],
             depth: 0,
             abandoned: BTreeSet::new(),

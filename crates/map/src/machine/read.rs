@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use super::{Machine, TableId, Value};
 use crate::Method;
-use crate::code::{Function, UNKNOWN_TEXT};
+use crate::code::{Class, Function, UNKNOWN_TEXT};
 use crate::routers::RouterId;
+
+/// How many paths one call may give at once. Each multiplies the call's work.
+const MAX_ALTERNATIVES: usize = 32;
 
 impl<'a> Machine<'a> {
     pub fn text(&mut self, value: &Value) -> Option<Rc<str>> {
@@ -38,7 +41,7 @@ impl<'a> Machine<'a> {
 
     /// One string, or those of a list.
     pub fn texts(&mut self, value: &Value) -> Vec<Rc<str>> {
-        self.items(value).iter().filter_map(|item| self.text(item)).collect()
+        self.items(value).iter().take(MAX_ALTERNATIVES).filter_map(|item| self.text(item)).collect()
     }
 
     /// Methods given as strings or as constants such as `http.MethodGet`, once each.
@@ -79,18 +82,24 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The declarations of a class and its ancestors, nearest first. Searching them is paid for.
+    pub fn declarations(&mut self, class: TableId) -> Vec<(TableId, &'a Class)> {
+        let lineage = self.lineage(class);
+        let declared = |ancestor: &Value| {
+            let id = self.class_of(ancestor)?;
+            Some((id, self.declaration(id)?))
+        };
+        let found: Vec<_> = lineage.iter().filter_map(declared).collect();
+        let size: usize = found.iter().map(|(_, it)| it.body.len() + it.decorators.len()).sum();
+        if self.spend(class, size / 8) { found } else { Vec::new() }
+    }
+
     /// The methods of a class and its ancestors, each with the class that declares it.
     pub fn inherited_methods(&mut self, class: TableId) -> Vec<(TableId, &'a Function)> {
-        let mut methods = Vec::new();
-        for ancestor in self.lineage(class) {
-            if let Value::Class(owner) = ancestor
-                && let Some(declared) = self.declaration(owner)
-                && self.spend(class, declared.body.len())
-            {
-                methods.extend(declared.methods().map(|method| (owner, method)));
-            }
-        }
-        methods
+        let declarations = self.declarations(class).into_iter();
+        declarations
+            .flat_map(|(owner, it)| it.methods().map(move |method| (owner, method)))
+            .collect()
     }
 
     /// In Rust, a function often shares its name with its module, which a path may then find instead.

@@ -36,7 +36,7 @@ impl<'a> Machine<'a> {
         call: &Call<'a>,
     ) -> bool {
         let items = self.items(value);
-        let is_paid = self.spend(call.scope, items.len());
+        let is_paid = self.spend(call.scope, 1 + items.len());
         let children: Vec<_> =
             items.iter().filter(|_| is_paid).filter_map(|it| self.as_router(it)).collect();
         children.iter().for_each(|&child| self.mount(parent, prefix, child));

@@ -54,8 +54,7 @@ pub(super) fn classify(machine: &mut Machine<'_>, id: TableId) -> Option<()> {
     let is_mapped =
         has_table(class) && program.imports_from("sqlalchemy") && !class.bases.is_empty();
     let library = inherited.or(is_mapped.then_some("sqlalchemy"))?;
-    let own: Vec<_> =
-        lineage.iter().filter_map(|it| machine.declaration(machine.class_of(it)?)).collect();
+    let own: Vec<_> = machine.declarations(id).into_iter().map(|(_, class)| class).collect();
     let is_base = match library {
         "sqlalchemy" => {
             let is_declarative =

@@ -27,19 +27,17 @@ pub(super) fn classify(machine: &mut Machine<'_>, id: TableId) -> Option<()> {
         return None;
     }
     let program = machine.sources.program(file);
-    let lineage = if language == Go { machine.lineage(id) } else { vec![Value::Class(id)] };
-    let library = lineage.iter().find_map(|ancestor| match ancestor {
-        Value::Library(path) => path.ends_with("/gorm.Model").then_some("gorm"),
-        _ => {
-            let class = machine.declaration(machine.class_of(ancestor)?)?;
-            let row = MARKS.iter().find(|(of, marks, import, _)| {
-                *of == language
-                    && class.is_decorated(marks)
-                    && import.is_none_or(|it| program.imports_from(it))
-            });
-            row.map(|row| row.3)
-        }
-    })?;
+    // A Go struct has the tags of those that it embeds.
+    let marked = if language == Go { machine.declarations(id) } else { vec![(id, class)] };
+    let row = MARKS.iter().find(|(of, marks, import, _)| {
+        *of == language
+            && marked.iter().any(|(_, class)| class.is_decorated(marks))
+            && import.is_none_or(|it| program.imports_from(it))
+    });
+    let is_gorm =
+        |base: &Value| matches!(base, Value::Library(path) if path.ends_with("/gorm.Model"));
+    let embeds_gorm = language == Go && machine.lineage(id).iter().any(is_gorm);
+    let library = if embeds_gorm { "gorm" } else { row?.3 };
     machine.model(&class.name, library, id, class.line);
     Some(())
 }

@@ -1,7 +1,10 @@
 use crate::project::{Mapped, app, map_apps};
 
 fn map(listing: &str) -> Mapped {
-    map_apps(&[app("", "example.org/farm", "go")], listing)
+    map_apps(
+        &[app("", "example.org/farm", "go")],
+        &format!("\n--- go.mod\nmodule example.org/farm{listing}"),
+    )
 }
 
 #[test]

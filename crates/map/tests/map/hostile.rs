@@ -28,9 +28,11 @@ fn beside_a_sound_file(
 
 #[test]
 fn deep_nesting_is_cut_in_every_language() {
-    let nested = format!("{}x{};", "(".repeat(100_000), ")".repeat(100_000));
-    beside_a_sound_file(OPENINGS.map(|(name, opening)| (name, format!("{opening}{nested}"))))
-        .skipped("a.py, a.ts, a.go, a.rs, a.rb, a.php, A.java");
+    for depth in [5_000, 100_000] {
+        let nested = format!("{}x{};", "(".repeat(depth), ")".repeat(depth));
+        beside_a_sound_file(OPENINGS.map(|(name, opening)| (name, format!("{opening}{nested}"))))
+            .skipped("a.py, a.ts, a.go, a.rs, a.rb, a.php, A.java");
+    }
 }
 
 #[test]
@@ -75,10 +77,18 @@ fn code_that_multiplies_its_work_is_abandoned() {
     beside_a_sound_file([
         ("calls.js", format!("{EXPRESS}{calls}f1(express());")),
         ("mounts.js", format!("{EXPRESS}const r0 = express().get('/', show);\n{mounts}")),
+        (
+            "paths.js",
+            format!(
+                "{EXPRESS}const a = express(); a.use([{}]{});",
+                "'/a',".repeat(20_000),
+                ",a".repeat(20_000)
+            ),
+        ),
         ("lists.py", format!("urlpatterns = [1]\n{}", "urlpatterns += urlpatterns\n".repeat(60))),
         ("routes.rb", format!("App.routes.draw do\n{concerns}concerns :c1\nend")),
     ])
-    .skipped("calls.js, mounts.js, lists.py, routes.rb");
+    .skipped("calls.js, mounts.js, paths.js, lists.py, routes.rb");
 }
 
 #[test]
@@ -110,6 +120,11 @@ class First(Second, loop.Model): ...
 --- d.py
 from c import First, loop
 class Second(First): ...
+--- walk.py
+from fastapi import APIRouter
+def deeper(path):
+    return deeper(path)
+APIRouter(prefix=deeper("/"))
 --- e.rb
 class Egg < HenRecord; end
 class HenRecord < Egg; end

@@ -104,12 +104,15 @@ fn hono_applies_base_paths_and_chains() {
 import { Hono } from "hono";
 import { createRoute, OpenAPIHono } from "@hono/zod-openapi";
 const bees = new Hono().basePath("/bees").get("/:id", (c) => c.get("user")).delete((c) => c);
+const site = new Hono(), shop = site.basePath("/shop");
+site.get("/", (c) => c); shop.get("/jars", (c) => c);
 const hives = new OpenAPIHono();
 hives.openapi(createRoute({ method: "post", path: "/{id}" }), (c) => c);
 const app = new Hono().basePath("/api").use("*", log);
 app.route("/", bees).route("/hives", hives).on(["PUT", "PATCH"], "/wax", (c) => c);
 "#)
-    .routes("GET /api/bees/:id, DELETE /api/bees/:id, POST /api/hives/{id}, PUT /api/wax, PATCH /api/wax");
+    .routes("GET /api/bees/:id, DELETE /api/bees/:id, POST /api/hives/{id}, PUT /api/wax, PATCH /api/wax
+        GET /, GET /shop/jars");
 }
 
 #[test]
