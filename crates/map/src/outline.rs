@@ -132,9 +132,11 @@ impl Outline {
         for header in signs.headers.iter().flat_map(|it| it.find_iter(text.as_bytes())) {
             let before = text.get(seen..header.start()).unwrap_or_default();
             (seen, quotes) = (header.start(), quotes + before.matches(r#"""""#).count());
-            // Docstrings are full of examples. A header at the margin counts whatever the quotes say.
-            let is_example =
-                language == Language::Python && quotes % 2 == 1 && before.ends_with(' ');
+            // Comments and docstrings are full of examples. A header at the margin always counts.
+            let lead = before.trim_end_matches([' ', '\t']);
+            let starts_line = lead.is_empty() || lead.ends_with('\n');
+            let is_quoted = quotes % 2 == 1 && lead.len() < before.len();
+            let is_example = language == Language::Python && (!starts_line || is_quoted);
             if !is_example {
                 outline.add_header(text.get(header.range()).unwrap_or_default());
             }
