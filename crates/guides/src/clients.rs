@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use baba_repo::plan::HAS_LINKS;
 use baba_repo::settings::Client;
-use baba_repo::{PlanError, Snapshot, path, text};
+use baba_repo::{PlanError, path, text};
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
 use crate::skills::{self, SKILLS_DIR};
@@ -57,10 +57,15 @@ const RULE_FORMS: &[RuleForm] = &[
 const CLAUDE_SKILLS: &str = ".claude/skills";
 const GEMINI_SETTINGS: &str = ".gemini/settings.json";
 
-pub(crate) fn in_use(snapshot: &Snapshot, targets: &BTreeSet<Client>) -> BTreeSet<Client> {
-    let shown = SIGNS
-        .iter()
-        .filter(|(_, signs)| signs.iter().any(|s| snapshot.has(s) || snapshot.has_dir(s)));
+pub(crate) fn in_use(writer: &Writer<'_>, targets: &BTreeSet<Client>) -> BTreeSet<Client> {
+    let snapshot = writer.snapshot;
+    // A link to an AGENTS.md that is yet to be written counts too.
+    let is_there = |sign: &&str| {
+        snapshot.has(sign)
+            || snapshot.has_dir(sign)
+            || writer.plan.is_link(sign) && !snapshot.is_ignored(sign)
+    };
+    let shown = SIGNS.iter().filter(|(_, signs)| signs.iter().any(is_there));
     shown
         .map(|(client, _)| *client)
         .chain([Client::Claude])

@@ -56,7 +56,7 @@ pub fn write(
     writer: &mut Writer<'_>,
 ) -> Result<Written, PlanError> {
     let wants = |part| request.parts.contains(&part);
-    let clients = clients::in_use(facts.snapshot, &request.targets);
+    let clients = clients::in_use(writer, &request.targets);
     let mut written = Written::default();
 
     let mut team = instructions::Team::read(writer);

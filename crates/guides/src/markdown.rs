@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use baba_repo::path;
-use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
 /// `text` as one code span, whatever it holds.
 pub fn code(text: &str) -> String {
@@ -73,7 +73,9 @@ pub fn rebase(text: &str, from: &str, to: &str, is_file: impl Fn(&str) -> bool) 
     };
     let definitions = parser.reference_definitions().iter().map(|(_, definition)| definition);
     let mut starts: Vec<_> = definitions
-        .filter(|definition| is_relative(&definition.dest))
+        .filter(|definition| {
+            is_relative(&definition.dest) && !text[definition.span.clone()].starts_with("[^")
+        })
         .filter_map(|d| Some(after(&d.span, text[d.span.clone()].find("]:")? + 2)))
         .collect();
     for (event, range) in parser.into_offset_iter() {
@@ -81,14 +83,18 @@ pub fn rebase(text: &str, from: &str, to: &str, is_file: impl Fn(&str) -> bool) 
             Event::Start(
                 Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
             ) if link_type == LinkType::Inline && is_relative(&dest_url) => {
-                starts.extend(text[range.clone()].rfind("](").map(|at| after(&range, at + 2)));
+                let openings = text[range.clone()].rmatch_indices("](");
+                let openings: Vec<_> = openings.map(|(at, _)| after(&range, at + 2)).collect();
+                // A title may hold `](` too, and escapes may make the source differ from the address.
+                let exact = openings.iter().find(|at| text[**at..].starts_with(&*dest_url));
+                starts.extend(exact.or(openings.first()));
             }
             Event::Html(_) | Event::InlineHtml(_) => {
-                for attribute in ["href=\"", "src=\""] {
+                for attribute in ["href=\"", "src=\"", "href='", "src='"] {
                     let values = text[range.clone()].match_indices(attribute);
                     let values = values.map(|(at, _)| range.start + at + attribute.len());
                     starts.extend(values.filter(|at| {
-                        text[*at..range.end].split('"').next().is_some_and(is_relative)
+                        text[*at..range.end].split(['"', '\'']).next().is_some_and(is_relative)
                     }));
                 }
             }
@@ -112,8 +118,10 @@ pub fn rebase(text: &str, from: &str, to: &str, is_file: impl Fn(&str) -> bool) 
     moved + &text[copied..]
 }
 
-/// Each top-level list item and paragraph that stands alone, on one line.
-pub fn statements(text: &str) -> Vec<String> {
+/// Each top-level list item and paragraph that stands alone, on one line. Only those below headings
+/// that are all `wanted` count; a title always is.
+pub fn statements(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut unwanted_from = None;
     let mut statements = Vec::new();
     let mut depth = 0usize;
     // What follows a lead-in such as "In migrations:" holds only there.
@@ -122,7 +130,13 @@ pub fn statements(text: &str) -> Vec<String> {
         match event {
             Event::Start(tag) => {
                 let source = text[range].trim();
+                if let Tag::Heading { level, .. } = tag
+                    && unwanted_from.is_none_or(|outer| level <= outer)
+                {
+                    unwanted_from = (level != HeadingLevel::H1 && !wanted(source)).then_some(level);
+                }
                 let statement = match tag {
+                    _ if unwanted_from.is_some() => None,
                     Tag::Paragraph if depth == 0 => Some(source),
                     Tag::Item if depth == 1 && !is_led_in => {
                         source.split_once(' ').map(|(_, item)| item)
@@ -169,6 +183,13 @@ mod tests {
         let moved = "[a](../../docs/a.md#x) ![b](<../../b c.png>) [![c](../../c.svg)](../../d.md) [e](https://e.test) [f](#f)\n\
                     @../../docs/a.md @team `[g](g.md)` <img src=\"../../h.png\"> [i][ref]\n\n[ref]: ../../i.md\n\n```\n[j](j.md)\n```\n";
         assert_eq!(rebase(text, "", "x/y", |file| file == "docs/a.md"), moved);
+    }
+
+    #[test]
+    fn footnotes_and_titles_are_not_addresses() {
+        let text = "[t](a.md \"see [a](b)\") <a href='c.md'>\n\n[^1]: Internal\n";
+        let moved = "[t](../a.md \"see [a](b)\") <a href='../c.md'>\n\n[^1]: Internal\n";
+        assert_eq!(rebase(text, "", "x", |_| true), moved);
     }
 
     #[test]

@@ -31,16 +31,28 @@ struct Step {
 }
 
 pub fn plan(survey: &Survey<'_>, writer: &mut Writer<'_>) -> Result<(), PlanError> {
-    if writer.ledger.get(FILE).is_none() && !ci_files(survey.snapshot).is_empty() {
+    let (snapshot, is_ours) = (survey.snapshot, writer.ledger.get(FILE).is_some());
+    let existing = ci_files(snapshot);
+    if !is_ours && !existing.is_empty() {
+        if survey.profile.command(Job::Test).is_some()
+            && !existing.iter().any(|file| {
+                snapshot.read(file).is_ok_and(|text| text.replace("latest", "").contains("test"))
+            })
+        {
+            writer.skip(FILE, format!("{} is there already, though it runs no tests", existing[0]));
+        }
         return Ok(());
     }
-    match workflow(survey) {
-        Some(workflow) => writer.generate(FILE, &workflow, Refresh::IfUntouched),
-        None => {
-            writer.skip(FILE, "there is no test, lint, type or build command to run");
-            Ok(())
-        }
+    let top = snapshot.root().ancestors().find(|dir| dir.join(".git").exists());
+    if !is_ours && top.is_some_and(|top| top != snapshot.root()) {
+        writer.skip(FILE, "GitHub reads workflows only at the top of the git repository");
+        return Ok(());
     }
+    let Some(workflow) = workflow(survey) else {
+        writer.skip(FILE, "there is no test, lint, type or build command to run");
+        return writer.retire(FILE);
+    };
+    writer.generate(FILE, &workflow, Refresh::IfUntouched)
 }
 
 fn workflow(survey: &Survey<'_>) -> Option<String> {

@@ -81,6 +81,7 @@ impl Fix {
         };
 
         let mut writer = Writer::new(snapshot, &old_ledger, options.force);
+        hold_back_if_newly_broken(survey, &mut writer);
         let mut written = baba_guides::write(survey.facts(), &request, &mut writer)?;
         if parts.contains(&Part::Ci) {
             ci::plan(survey, &mut writer)?;
@@ -172,6 +173,24 @@ impl Fix {
     }
 }
 
+/// A merge conflict in a manifest must not read as "this project has no stack any more".
+fn hold_back_if_newly_broken(survey: &Survey<'_>, writer: &mut Writer<'_>) {
+    let broken: BTreeSet<_> =
+        survey.profile.findings.iter().map(|finding| finding.file.clone()).collect();
+    match broken
+        .difference(&writer.ledger.broken)
+        .next()
+        .filter(|_| !writer.ledger.is_empty())
+        .cloned()
+    {
+        Some(file) => {
+            writer.is_frozen = true;
+            writer.skip(&file, "it cannot be read, so the generated files stay as they are until it is repaired or excluded");
+        }
+        None => writer.ledger.broken = broken,
+    }
+}
+
 /// A team's kept instructions set the budget once. After that it moves only with our own lines.
 fn budget(
     survey: &Survey<'_>,
@@ -185,7 +204,8 @@ fn budget(
     let before = baba_guides::loaded(survey.snapshot).map_or(0, |loaded| loaded.tokens);
     let is_first_time = old_ledger.get(guide).is_none();
     match set {
-        _ if written.moved.is_some() => size,
+        // A figure that is not the old size is one that a person chose.
+        _ if written.moved.is_some() && set.is_none_or(|max| max == before) => size,
         None if is_first_time && written.keeps_team_text => size,
         None if written.keeps_team_text && before <= HARD_LIMIT && after.tokens > HARD_LIMIT => {
             size

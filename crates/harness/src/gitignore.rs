@@ -55,7 +55,7 @@ pub fn plan(
     notes: &mut Vec<String>,
 ) -> Result<(), PlanError> {
     let snapshot = survey.snapshot;
-    if writer.was_deleted(FILE) {
+    if writer.was_deleted(FILE) || writer.is_frozen {
         return Ok(());
     }
     let present = writer.plan.read(FILE).ok().flatten().unwrap_or_default();
@@ -66,9 +66,13 @@ pub fn plan(
 
     let mut missing: Vec<String> = Vec::new();
     // A rule outside this file does not travel with the repository.
-    let covers_env = snapshot.is_ignored(".env") && present.contains("env");
-    if !covers_env && !has_line(&["!.env", "!/.env"]) {
+    if !baba_repo::rules_mention(&present, ".env") {
         missing.extend([".env".into(), ".env*.local".into()]);
+    }
+    if snapshot.read_bytes(FILE, u64::MAX).is_ok_and(|bytes| bytes.contains(&0)) {
+        notes.push(
+            "Save .gitignore as UTF-8: git cannot read UTF-16, so it ignores nothing.".into(),
+        );
     }
     if is_committed(".env") {
         notes.push("Git tracks .env, which no ignore rule undoes: if it holds secrets, change them and run `git rm --cached .env`.".into());

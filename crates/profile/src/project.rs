@@ -59,6 +59,8 @@ pub struct Project {
     pub undeclared_tools: Vec<String>,
     pub is_workspace: bool,
     pub(crate) dependencies: BTreeMap<String, Scope>,
+    /// The major version that the manifest asks for, where it says.
+    pub majors: BTreeMap<String, u32>,
     /// Named scripts of the manifest, with their bodies.
     pub(crate) scripts: BTreeMap<String, String>,
 }

@@ -20,4 +20,4 @@ pub use plan::{Plan, PlanError};
 pub use role::Role;
 pub use settings::Settings;
 pub use snapshot::{File, ReadError, Snapshot};
-pub use walk::{Gap, GapKind, WalkError, WalkOptions};
+pub use walk::{Gap, GapKind, WalkError, WalkOptions, rules_mention};

@@ -39,8 +39,9 @@ fn count_piece(piece: &[u8]) -> usize {
     {
         bounds.remove(at + 1);
         ranks.remove(at + 1);
-        for neighbour in at.saturating_sub(1)..=at {
-            ranks[neighbour] = joined(&bounds, neighbour);
+        ranks[at] = joined(&bounds, at);
+        if at > 0 {
+            ranks[at - 1] = joined(&bounds, at - 1);
         }
     }
     ranks.len()

@@ -1,8 +1,17 @@
 //! Tests through the binary, on real folders. One test program, since each extra one is another link.
 #![allow(clippy::unwrap_used)]
 
+mod agents;
+mod commands;
+mod detect;
+mod fix;
 mod program;
 mod project;
+mod samples;
 mod scan;
 mod scan_checks;
 mod scan_outputs;
+mod team_guides;
+mod undo;
+mod walk;
+mod workflow;

@@ -1,5 +1,6 @@
 //! A throwaway repository and home, and the binary run inside them.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -82,6 +83,59 @@ impl Project {
 
     pub fn baba(&self, args: &[&str]) -> Run {
         run(self.command(env!("CARGO_BIN_EXE_baba")).args(args))
+    }
+
+    /// Runs `fix --yes`, and asserts that it leaves nothing for a second run to do.
+    #[track_caller]
+    pub fn fix(&self, args: &[&str]) -> Value {
+        let result = self.json(&[&["fix", "--yes"], args].concat());
+        let again = self.json(&["fix", "--dry-run"]);
+        assert_eq!(
+            again["changes"],
+            Value::Array(Vec::new()),
+            "{}",
+            self.baba(&["fix", "--dry-run"]).stdout
+        );
+        assert_eq!(again["before"], result["after"]);
+        result
+    }
+
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "{text}");
+        self.write(path, text.replacen(old, new, 1));
+    }
+
+    /// Every file's bytes and every link's target, without git's folder and our private one.
+    pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
+        let mut contents = BTreeMap::new();
+        let mut pending = vec![self.root()];
+        while let Some(path) = pending.pop() {
+            let name = path.strip_prefix(self.root()).unwrap().to_string_lossy().into_owned();
+            if let Ok(target) = fs::read_link(&path) {
+                contents.insert(name, target.into_os_string().into_encoded_bytes());
+            } else if path.is_file() {
+                contents.insert(name, fs::read(&path).unwrap());
+            } else if name != ".git" && name != ".matryoshka" {
+                pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
+            }
+        }
+        contents
+    }
+
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
+        run(self.command("git").args(identity).args(args)).exits(0).stdout
+    }
+
+    /// Commits everything, in a new git repository if need be.
+    pub fn commit(&self) {
+        for args in [&["init", "-q", "-b", "main"][..], &["add", "-A"], &["commit", "-qm", "Save"]]
+        {
+            self.git(args);
+        }
     }
 
     /// The JSON of a run that must succeed.

@@ -65,9 +65,10 @@ impl Team {
             ];
         }
         // An ignored guide is someone's private one, and must not end up in a committed skill.
-        sources.retain(|guide| {
-            !guide.text.trim().is_empty() && (guide.is_writable || writer.may_write(&guide.real))
-        });
+        for guide in sources.iter().filter(|guide| !guide.is_writable) {
+            writer.may_write(&guide.real);
+        }
+        sources.retain(|guide| guide.is_writable && !guide.text.trim().is_empty());
         let mut distinct: Vec<&Guide> = Vec::new();
         for guide in &sources {
             if !distinct.iter().any(|known| known.text.trim() == guide.text.trim()) {
@@ -187,6 +188,17 @@ fn skill_name(facts: Facts<'_>, writer: &Writer<'_>) -> String {
     names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
+/// Whether the rules below a heading hold everywhere, and not for one part or as an example.
+fn is_general(heading: &str) -> bool {
+    let heading = heading.to_lowercase();
+    let has = |stems: &str| stems.split(' ').any(|stem| heading.contains(stem));
+    has(
+        "rule regra conven guideline diretri principle important critical mandatory non-negotiable constraint \
+         boundar guardrail standard general style workflow security test git commit always never don't",
+    ) && !has("example exemplo bad legacy only when / ( `")
+        && !heading.contains(" for ")
+}
+
 /// The statements of `text` that are hard rules and can stand alone, the most emphatic first.
 pub(super) fn hard_rules(text: &str) -> Vec<String> {
     let emphasis = |statement: &str| {
@@ -209,7 +221,7 @@ pub(super) fn hard_rules(text: &str) -> Vec<String> {
     let travels = |rule: &String| {
         rule.len() < 400 && !rule.contains("../") && !rule.contains("][") && !rule.contains("](#")
     };
-    let statements = markdown::statements(text).into_iter().filter(travels);
+    let statements = markdown::statements(text, is_general).into_iter().filter(travels);
     let mut rules: Vec<_> = statements.filter_map(|rule| Some((emphasis(&rule)?, rule))).collect();
     rules.sort_by_key(|(emphasis, _)| *emphasis);
     let mut kept: Vec<String> = Vec::new();

@@ -19,6 +19,9 @@ pub const HARD_LIMIT: usize = 250;
 const AGENTS: &str = "AGENTS.md";
 const CLAUDE: &str = "CLAUDE.md";
 const CURSOR: &str = ".cursorrules";
+/// What the path of a file meant for agents says.
+const GUIDE_WORDS: [&str; 9] =
+    ["agent", "claude", "cursor", "gemini", "copilot", "rule", "instruction", "llm", "ai/"];
 /// A file this short that names another guide only points to it.
 const MAX_POINTER_TOKENS: usize = 40;
 
@@ -39,7 +42,13 @@ impl Guide {
         let text =
             text::with_unix_newlines(writer.plan.read(&real).ok().flatten().unwrap_or_default());
         let text = writer.ledger.peoples_text(&real, &text);
-        Self { names, is_writable: writer.obstacle(spelt).is_none(), real, text }
+        // A link to the README makes it a guide, but no less the README.
+        let is_borrowed =
+            real != spelt && !GUIDE_WORDS.iter().any(|word| real.to_lowercase().contains(word));
+        if is_borrowed {
+            writer.skip(spelt, format!("it is a link to {real}, which is not only for agents"));
+        }
+        Self { names, is_writable: !is_borrowed && writer.obstacle(spelt).is_none(), real, text }
     }
 
     fn is(&self, name: &str) -> bool {
@@ -87,6 +96,7 @@ impl Team {
         let is_ours = writer.ledger.get(&guides[0].real).is_some();
         let pointed_to = guides.iter().position(|guide| {
             !is_ours
+                && writer.snapshot.has(&guide.real)
                 && guides[0].only_points_to(guide)
                 && (has_text(guide) || writer.ledger.get(&guide.real).is_some())
         });
@@ -163,13 +173,16 @@ impl Team {
         };
         let fresh = if is_teams {
             let imported = markdown::imports(&root.text, path::parent(&root.real));
-            let imported: String =
-                imported.iter().filter_map(|file| facts.snapshot.read(file).ok()).collect();
+            let peoples = |file: &String| {
+                let text = facts.snapshot.read(file).ok()?;
+                Some(writer.ledger.peoples_text(&writer.plan.real_path(file).ok()?, &text))
+            };
+            let imported: String = imported.iter().filter_map(peoples).collect();
             guide.additions(&format!("{}\n{imported}", root.text))
         } else {
             guide.whole(&root.text)
         };
-        if writer.force && !is_teams && root.text.trim().is_empty() {
+        if writer.force && !writer.is_frozen && !is_teams && root.text.trim().is_empty() {
             writer.replace(&root.real, &fresh)?;
         }
         for guide in self
@@ -204,11 +217,13 @@ impl Team {
             }
             if guide.is(CLAUDE) && !nested_bridges && !root.is(CLAUDE) {
                 let way = path::relative(path::parent(&guide.real), &agents);
-                let spelt = writer.as_spelt(CLAUDE);
-                if guide.is_writable || writer.may_write(&spelt) {
-                    writer.contribute(&guide.real, &format!("\n@{way}\n"))?;
+                if guide.is_writable {
+                    add_import(&guide.real, &way, writer)?;
+                } else {
+                    writer.may_write(&writer.as_spelt(CLAUDE));
                 }
             } else if guide.is(CURSOR)
+                && guide.is_writable
                 && !guide.text.trim().is_empty()
                 && !guide.text.contains(&agents)
             {
@@ -217,4 +232,16 @@ impl Team {
         }
         Ok(())
     }
+}
+
+fn add_import(file: &str, target: &str, writer: &mut Writer<'_>) -> Result<(), PlanError> {
+    let text = writer.plan.read(file)?.unwrap_or_default();
+    // After a code fence that is never closed, it would be code.
+    let is_swallowed =
+        !markdown::imports(&format!("{text}\n\n@end\n"), "").contains(&"end".to_owned());
+    if is_swallowed && writer.ledger.get(file).is_none() {
+        writer.ledger.record(file, &format!("@{target}"));
+        return writer.plan.write(file, &format!("@{target}{0}{0}{text}", text::newline(&text)));
+    }
+    writer.contribute(file, &format!("\n@{target}\n"))
 }

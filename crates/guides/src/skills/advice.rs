@@ -26,6 +26,8 @@ pub(super) struct Sheet {
 struct Advice {
     /// All of these, in one project. Commands are that project's.
     when: Vec<String>,
+    /// The first major version of the first library in `when` for which the lines hold.
+    since: u32,
     when_any: Vec<String>,
     unless: Vec<String>,
     /// A file with one of these names; `{file}` is the outermost.
@@ -91,7 +93,10 @@ impl Sheet {
             let holds_in = |project: &&Project| {
                 advice.when.iter().all(|word| match word.as_str() {
                     "net/http" => project.language == "go" && serves_plain_http(facts),
-                    word => uses(project, word),
+                    word => {
+                        uses(project, word)
+                            && project.majors.get(word).is_none_or(|major| *major >= advice.since)
+                    }
                 }) && (!advice.needs_routes || advice.when.is_empty() || serves(facts, project))
             };
             let project = projects.iter().find(holds_in);

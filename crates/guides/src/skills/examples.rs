@@ -36,6 +36,8 @@ pub fn test_file(
         *neighbours.entry(path::parent(&file.path)).or_default() += 1;
     }
     let wants_browser = marker.contains("playwright") || marker == "cy.";
+    // End-to-end suites have settings of their own, which the plain runner does not read.
+    tests.retain(|file| wants_browser || !file.name().contains(".e2e"));
     tests.sort_by_cached_key(|file| {
         let local = path::strip(&file.path, &project.dir).unwrap_or(&file.path);
         let is_browser = ["e2e", "cypress", "playwright"].iter().any(|word| local.contains(word));

@@ -45,8 +45,9 @@ pub fn cover(files: Vec<&str>) -> Vec<String> {
             LAYERS.split_whitespace().any(|layer| layer.eq_ignore_ascii_case(path::name(dir)))
         };
         let is_plain = !name.contains(is_special);
-        let is_convention =
-            is_plain && names[name] > 2 && !name.starts_with("index.") && !name.starts_with("mod.");
+        let is_convention = is_plain
+            && names[name] > 2
+            && !["index.", "mod.", "__init__."].iter().any(|start| name.starts_with(start));
         match path::ancestors(dir).filter(is_layer).last() {
             Some(layer) => below(layer),
             None if is_convention => Some(format!("**/{name}")),

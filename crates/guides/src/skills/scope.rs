@@ -99,8 +99,9 @@ impl Scope {
                 let files = paths(&|file| {
                     language_of(&file.path).and_then(Ecosystem::of_language)
                         == deciding.map(|project| project.ecosystem)
-                        && !file.name().contains(".gen.")
-                        && !file.name().contains(".d.")
+                        && ![".gen.", ".d.", ".tsx", ".jsx", "content_security"]
+                            .iter()
+                            .any(|part| file.name().contains(part))
                         && is_about_security(&file.path)
                 });
                 let by_name: Vec<_> =
@@ -114,7 +115,7 @@ impl Scope {
                 if telling.iter().any(is_core) {
                     telling.retain(is_core);
                 }
-                point("Reuse the checks in", &telling, 2);
+                point("Build on the auth code in", &telling, 2);
                 let routes = map.routes.iter().map(|route| route.file.as_str());
                 globs::cover(if files.is_empty() { routes.collect() } else { files })
             }
@@ -129,13 +130,13 @@ impl Scope {
                     let example = examples::test_file(snapshot, main, "", earlier);
                     point("Write tests like", &Vec::from_iter(example.as_deref()), 1);
                 }
-                let tests = snapshot
-                    .files()
-                    .filter(|file| file.role == Role::Test && language_of(&file.path).is_some());
+                let tests = snapshot.files().filter(|file| file.role == Role::Test);
                 let globs = globs::of_tests(tests.map(|file| file.path.as_str()));
                 // With no test files apart, the code itself is where tests are written or missing.
-                let is_main_code =
-                    |file: &File| language_of(&file.path) == profile.languages.first().copied();
+                let is_main_code = |file: &File| {
+                    language_of(&file.path)
+                        .is_some_and(|language| profile.languages.first() == Some(&language))
+                };
                 if globs.is_empty() { globs::by_extension(paths(&is_main_code)) } else { globs }
             }
         };

@@ -49,6 +49,7 @@ pub(super) fn candidates(context: &Context<'_>) -> Vec<Candidate> {
             if local.matches('/').count() == 1
                 && let Some((task, run)) =
                     script(context.snapshot, &file.path, &local, projects.first().copied())
+                && !is_idle_stub(file.name(), task.0, projects)
                 && !bodies.iter().any(|body| body.contains(&local))
             {
                 add(task, None, run, &file.path, Origin::Script);
@@ -86,6 +87,14 @@ pub(super) fn candidates(context: &Context<'_>) -> Vec<Candidate> {
         }
     }
     candidates
+}
+
+/// Bundler writes a `bin/` stub for every installed tool, whether or not the team uses it.
+fn is_idle_stub(name: &str, job: Job, projects: &[&Project]) -> bool {
+    let is_standard = |project: &&Project| {
+        project.standard.get(&job).is_some_and(|command| command.run.contains(name))
+    };
+    matches!(name, "rspec" | "rubocop") && !projects.iter().any(is_standard)
 }
 
 fn run_script(project: &Project, name: &str) -> String {

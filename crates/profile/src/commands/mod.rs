@@ -104,7 +104,9 @@ pub(crate) fn choose(
     findings: &mut Vec<Finding>,
 ) -> Commands {
     let mut by_dir = BTreeMap::<_, Vec<_>>::new();
-    for candidate in candidates(snapshot, ledger, projects, findings) {
+    let (candidates, forbidden) = candidates(snapshot, ledger, projects, findings);
+    for candidate in candidates.into_iter().filter(|c| !forbidden.contains(&c.dir, &c.command.run))
+    {
         by_dir.entry(candidate.dir.clone()).or_default().push(candidate);
     }
     let at_root = by_dir.get("").cloned().unwrap_or_default();
@@ -119,6 +121,7 @@ pub(crate) fn choose(
     let own: Vec<_> = projects.iter().map(own_of).collect();
     for (project, own) in projects.iter_mut().zip(&own) {
         project.commands = best(own.iter());
+        project.standard.retain(|_, command| !forbidden.contains(&project.dir, &command.run));
     }
 
     let mut commands = repository_commands(&at_root, projects, &own);
@@ -137,7 +140,7 @@ fn candidates(
     ledger: &Ledger,
     projects: &[Project],
     findings: &mut Vec<Finding>,
-) -> Vec<Candidate> {
+) -> (Vec<Candidate>, prose::Forbidden) {
     let mut by_dir = BTreeMap::from([("", Vec::new())]);
     for project in projects {
         by_dir.entry(project.dir.as_str()).or_default().push(project);
@@ -145,10 +148,10 @@ fn candidates(
     let recipes =
         by_dir.keys().map(|dir| (*dir, Recipes::in_dir(snapshot, dir, findings))).collect();
     let context = Context { snapshot, projects: by_dir, recipes };
-    let mut candidates = prose::candidates(&context, ledger);
+    let (mut candidates, forbidden) = prose::read(&context, ledger);
     candidates.extend(ci::candidates(&context, ledger, findings));
     candidates.extend(declared::candidates(&context));
-    candidates
+    (candidates, forbidden)
 }
 
 fn best<'c>(candidates: impl Iterator<Item = &'c Candidate> + Clone) -> Commands {

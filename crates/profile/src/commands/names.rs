@@ -126,6 +126,7 @@ pub(super) fn of_task(name: &str, body: &str) -> Option<(Job, Fit)> {
     let watches = *job == Test && has(&["--watch"]) && !has(&["--watch=false", "--watchAll=false"]);
     match job {
         Install if !has(&fetches) => None,
+        Build if has(&["docker ", "podman ", " publish", "deploy"]) => None,
         _ if watches => Some((*job, Poor)),
         _ => Some((*job, *fit)),
     }

@@ -1,5 +1,7 @@
 //! Commands that a team's guides and READMEs show.
 
+use std::collections::BTreeSet;
+
 use baba_repo::{Ledger, path};
 
 use super::shell::simple_commands;
@@ -20,10 +22,41 @@ const DOCUMENTS: &[(&str, Origin)] = &[
 ];
 
 /// Words that turn the command after them into one to avoid, in English and Portuguese.
-const NEGATIONS: &str = "never not don't dont avoid instead than no não nunca evite";
+const NEGATIONS: &str = "never not don't dont avoid instead than não nunca evite";
 const SHELL_FENCES: &str = " sh bash shell zsh console shell-session terminal text";
 
-pub(super) fn candidates(context: &Context<'_>, ledger: &Ledger) -> Vec<Candidate> {
+/// A piece of shell in a document.
+struct Snippet {
+    script: String,
+    /// The words that introduce it.
+    label: String,
+    stance: Stance,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stance {
+    Recommended,
+    /// Advised against under some condition.
+    Doubted,
+    Forbidden,
+}
+
+/// The commands that the team's guides forbid, by folder.
+#[derive(Default)]
+pub(super) struct Forbidden(BTreeSet<(String, String)>);
+
+impl Forbidden {
+    /// `npm test` and `npm run test` are one command.
+    fn key(dir: &str, run: &str) -> (String, String) {
+        (dir.to_owned(), run.replacen(" run ", " ", 1))
+    }
+
+    pub fn contains(&self, dir: &str, run: &str) -> bool {
+        self.0.contains(&Self::key(dir, run))
+    }
+}
+
+pub(super) fn read(context: &Context<'_>, ledger: &Ledger) -> (Vec<Candidate>, Forbidden) {
     let snapshot = context.snapshot;
     // A guide that was moved into a skill is still the team's.
     let moved = ledger.moved_guide().map(|file| ("", file.to_owned(), Origin::Guide));
@@ -42,75 +75,111 @@ pub(super) fn candidates(context: &Context<'_>, ledger: &Ledger) -> Vec<Candidat
         }
     }
 
-    let mut candidates = Vec::new();
+    let (mut candidates, mut forbidden) = (Vec::new(), Forbidden::default());
     for (dir, file, origin) in documents {
         let Ok(text) = snapshot.read(&file) else { continue };
-        for (script, label) in snippets(&ledger.peoples_text(&file, &text)) {
+        for Snippet { script, label, stance } in snippets(&ledger.peoples_text(&file, &text)) {
             for mut simple in simple_commands(&script, dir) {
                 // `git clone …; cd name` enters the repository itself.
-                if !snapshot.has_dir(&simple.dir)
+                if origin != Origin::Guide
+                    && !snapshot.has_dir(&simple.dir)
                     && path::parent(&simple.dir).is_empty()
-                    && origin != Origin::Guide
                 {
                     simple.dir.clear();
                 }
-                let label = names::of_label(&label);
-                candidates.extend(recognise::candidate(context, &simple, label, &file, origin));
+                if stance == Stance::Recommended {
+                    candidates.extend(recognise::candidate(
+                        context,
+                        &simple,
+                        names::of_label(&label),
+                        &file,
+                        origin,
+                    ));
+                } else if stance == Stance::Forbidden && origin == Origin::Guide {
+                    forbidden.0.insert(Forbidden::key(&simple.dir, &simple.text));
+                }
             }
         }
     }
-    candidates
+    // A guide that also recommends a command has only warned of some use of it.
+    for candidate in candidates.iter().filter(|candidate| candidate.command.origin == Origin::Guide)
+    {
+        forbidden.0.remove(&Forbidden::key(&candidate.dir, &candidate.command.run));
+    }
+    (candidates, forbidden)
 }
 
-/// Each shell block and code span that is recommended, with the words that introduce it.
-fn snippets(markdown: &str) -> Vec<(String, String)> {
+/// Each shell block and code span.
+fn snippets(markdown: &str) -> Vec<Snippet> {
     let mut snippets = Vec::new();
     let mut lines = markdown.lines();
     let mut lead = "";
+    // A heading or lead-in such as "Never run these:" covers what is listed below it.
+    let mut is_black_list = false;
     while let Some(line) = lines.next() {
         let trimmed = line.trim();
+        let listed = if is_black_list { Stance::Forbidden } else { Stance::Recommended };
         if let Some(fence) = ["```", "~~~"].into_iter().find(|fence| trimmed.starts_with(fence)) {
             let block: Vec<_> =
                 lines.by_ref().take_while(|line| !line.trim().starts_with(fence)).collect();
             let language = trimmed.trim_start_matches(['`', '~']).trim();
-            if SHELL_FENCES.split(' ').any(|shell| shell == language) && !is_negated(lead) {
+            if SHELL_FENCES.split(' ').any(|shell| shell == language) {
                 let label = if block.len() == 1 { lead } else { "" };
-                snippets.push((block.join("\n"), label.to_owned()));
+                snippets.push(Snippet {
+                    script: block.join("\n"),
+                    label: label.into(),
+                    stance: listed,
+                });
             }
         } else if line.starts_with("    ") && !line.contains('`') {
-            snippets.push((trimmed.to_owned(), lead.to_owned()));
+            snippets.push(Snippet { script: trimmed.into(), label: lead.into(), stance: listed });
         } else if !trimmed.is_empty() {
+            let item = trimmed.strip_prefix("- ").or(trimmed.strip_prefix("* "));
+            if item.is_none() {
+                let opens_list = trimmed.starts_with('#') || trimmed.ends_with(':');
+                is_black_list =
+                    opens_list && trimmed.split(' ').count() <= 6 && is_negated(trimmed);
+            }
             lead = trimmed;
-            snippets.extend(spans(trimmed));
+            let is_listed = is_black_list && item.is_some_and(|item| item.starts_with('`'));
+            snippets.extend(spans(trimmed, is_listed));
         }
     }
     snippets
 }
 
-fn spans(line: &str) -> Vec<(String, String)> {
+fn spans(line: &str, starts_forbidden: bool) -> Vec<Snippet> {
     let parts: Vec<_> = line.split('`').collect();
     if let [plain] = parts[..] {
         // `Test: make check`, as plain rule files have it.
         let labelled = plain.split_once(": ").filter(|(label, _)| names::of_label(label).is_some());
-        return labelled
-            .map(|(label, code)| (code.to_owned(), label.to_owned()))
-            .into_iter()
-            .collect();
+        let snippet = |(label, code): (&str, &str)| Snippet {
+            script: code.into(),
+            label: label.into(),
+            stance: Stance::Recommended,
+        };
+        return labelled.map(snippet).into_iter().collect();
     }
     let mut negated = false;
     let mut spans = Vec::new();
     for at in (1..parts.len() - 1).step_by(2) {
-        let (before, after) = (parts[at - 1], parts[at + 1]);
+        let (before, after) = (parts[at - 1], parts[at + 1].trim_start());
         // "Never run `a` or `b`" rules out both.
-        negated = is_negated(before)
-            || negated && matches!(before.trim(), "or" | "," | ", or" | "nor" | "/");
-        let is_broken = ["is broken", "does not work", "doesn't work", "is deprecated"]
-            .iter()
-            .any(|s| after.trim_start().starts_with(s));
-        if !negated && !is_broken {
-            let label = if names::of_label(before).is_some() { before } else { after };
-            spans.push((parts[at].to_owned(), label.to_owned()));
-        }
+        let continues = negated && matches!(before.trim(), "or" | "," | ", or" | "nor" | "/");
+        negated = is_negated(before) || continues || at == 1 && starts_forbidden;
+        let starts = |words: &[&str]| words.iter().any(|word| after.starts_with(word));
+        let is_unconditional =
+            !after.starts_with(char::is_alphabetic) || starts(&["or ", "directly", "because"]);
+        let stance = match negated {
+            _ if starts(&["is broken", "does not work", "doesn't work", "is deprecated"]) => {
+                Stance::Forbidden
+            }
+            true if is_unconditional => Stance::Forbidden,
+            true => Stance::Doubted,
+            false => Stance::Recommended,
+        };
+        let label = if names::of_label(before).is_some() { before } else { after };
+        spans.push(Snippet { script: parts[at].into(), label: label.into(), stance });
     }
     spans
 }

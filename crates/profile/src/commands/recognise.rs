@@ -19,10 +19,11 @@ const LAUNCHERS: &[(&str, Option<&str>)] = &[
 const VALUED_OPTIONS: &str =
     "--extra --group --with --python --package --env-file --source -e -w -u -f -W";
 
-/// Options that pick a part of the project, or that never end.
+/// Options that pick a part of the project, never end, or make failing tests pass.
 const NARROWING_OPTIONS: &str = "-k -t -run -bench -fuzz -p -F --package --filter --shard --watch --ui --target \
     --doc --test --tests --lib --bin --example --grep --lf --no-run --help --version --collect-only -g --global \
-    --no-default-features --manifest-path --testNamePattern -Dtest -pl --production --no-dev";
+    --no-default-features --manifest-path --testNamePattern -Dtest -pl --production --no-dev \
+    -u --update --updateSnapshot --update-snapshots --snapshot-update";
 
 /// What a command turned out to be.
 struct Reading {
@@ -193,10 +194,9 @@ fn read_jvm(context: &Context<'_>, dir: &str, words: &[&str]) -> Option<Reading>
     let exists = !program.contains('/') || context.snapshot.has(&path::resolve(dir, program)?);
     let skips_tests = arguments.iter().any(|word| word.contains("skip") || *word == "-x");
     let job = arguments.iter().rev().find_map(|goal| names::of_jvm_goal(goal))?;
-    let is_whole =
-        !arguments.iter().any(|word| narrows(word)) && !(skips_tests && job == Job::Test);
+    let is_partial = arguments.iter().any(|word| narrows(word)) || skips_tests && job == Job::Test;
     let task = Some((job, Fit::Exact));
-    (is_its_tool && exists && is_whole).then_some(Reading {
+    (is_its_tool && exists && !is_partial).then_some(Reading {
         task,
         ecosystem: Some(Ecosystem::Jvm),
         is_entry_point: false,

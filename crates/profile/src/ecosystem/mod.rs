@@ -113,6 +113,7 @@ impl Ecosystem {
             undeclared_tools: Vec::new(),
             is_workspace: false,
             dependencies: Default::default(),
+            majors: Default::default(),
             scripts: Default::default(),
         }
     }

@@ -30,7 +30,11 @@ pub(super) fn read(folder: &mut Folder<'_>) -> Option<Project> {
         ("peerDependencies", Scope::Dev),
         ("devDependencies", Scope::Dev),
     ] {
-        for (name, _) in json_entries(&manifest[key]) {
+        for (name, range) in json_entries(&manifest[key]) {
+            let major = range.as_str().and_then(|range| {
+                range.trim_start_matches(['^', '~']).split('.').next()?.parse().ok()
+            });
+            project.majors.extend(major.map(|major| (name.clone(), major)));
             project.depend(name, scope.clone());
         }
     }

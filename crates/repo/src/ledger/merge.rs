@@ -139,7 +139,8 @@ impl Splice<'_> {
                 if !merged.is_empty() && !merged.ends_with('\n') {
                     merged.push_str(newline);
                 }
-                if !merged.is_empty() && !(line.blanks.is_empty() && gap.is_empty()) {
+                let opens_paragraph = !line.blanks.is_empty() || !gap.is_empty();
+                if opens_paragraph && !merged.is_empty() {
                     merged.push_str(newline);
                 }
                 merged.push_str(line.text.trim_end_matches(['\r', '\n']));
@@ -148,9 +149,7 @@ impl Splice<'_> {
             }
             match current_lines.get(index) {
                 Some(line) if dropped.contains(&index) => {
-                    if !is_replaced && !line.blanks.is_empty() {
-                        gap = line.blanks;
-                    }
+                    gap = if is_replaced || line.blanks.is_empty() { gap } else { line.blanks };
                 }
                 Some(line) => {
                     // A fresh line that took over the head of a list also took its blank line.

@@ -3,7 +3,7 @@
 
 mod merge;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use camino::Utf8Path;
@@ -54,6 +54,8 @@ pub struct Ledger {
     files: BTreeMap<String, Vec<Mark>>,
     /// The skill that a team's instructions were moved to. Its text is theirs.
     moved_guide: Option<String>,
+    /// The manifests that were broken when the files were generated.
+    pub broken: BTreeSet<String>,
 }
 
 impl Ledger {
@@ -63,17 +65,20 @@ impl Ledger {
             #[serde(default)]
             files: BTreeMap<String, String>,
             moved_guide: Option<String>,
+            #[serde(default)]
+            broken: BTreeSet<String>,
         }
         for file in [FILE, PRIVATE_FILE] {
             // Behind a link that leaves the repository there is nothing of ours.
             let is_readable = crate::Plan::new(root).real_path(file).is_ok();
             if is_readable
-                && let Some(Stored { files, moved_guide }) = load_versioned(root, file, VERSION)?
+                && let Some(Stored { files, moved_guide, broken }) =
+                    load_versioned(root, file, VERSION)?
             {
                 let parse =
                     |marks: &str| marks.split_whitespace().filter_map(Mark::parse).collect();
                 let files = files.into_iter().map(|(path, marks)| (path, parse(&marks)));
-                return Ok(Self { files: files.collect(), moved_guide });
+                return Ok(Self { files: files.collect(), moved_guide, broken });
             }
         }
         Ok(Self::default())
@@ -87,6 +92,9 @@ impl Ledger {
         );
         if let Some(skill) = &self.moved_guide {
             let _ = writeln!(toml, "moved_guide = {}", toml_edit::Value::from(skill));
+        }
+        if !self.broken.is_empty() {
+            let _ = writeln!(toml, "broken = {}", toml_edit::Value::from_iter(&self.broken));
         }
         toml.push_str("\n[files]\n");
         for (path, marks) in &self.files {

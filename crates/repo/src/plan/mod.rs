@@ -264,5 +264,6 @@ fn new_file(snapshot: &Snapshot, path: &str) -> File {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;

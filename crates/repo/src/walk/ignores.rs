@@ -50,12 +50,20 @@ fn decide(chain: &Chain, entry: &str, is_dir: bool) -> Option<bool> {
 
 /// Like git, passes over a file that it cannot read and a line that it cannot parse.
 fn compile(root: &Utf8Path, file: &str) -> Option<Gitignore> {
-    let text = read_unlisted_text(root, file).ok()??;
+    parse(&read_unlisted_text(root, file).ok()??.content)
+}
+
+fn parse(rules: &str) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(".");
-    for line in text.content.split(['\n', '\r']) {
+    for line in rules.split(['\n', '\r']) {
         let _ = builder.add_line(None, line);
     }
     builder.build().ok().filter(|matcher| !matcher.is_empty())
+}
+
+/// Whether the text of one ignore file says anything about `file`, for or against.
+pub fn rules_mention(rules: &str, file: &str) -> bool {
+    parse(rules).is_some_and(|matcher| !matcher.matched(file, false).is_none())
 }
 
 fn push(chain: &mut Chain, matcher: Option<Gitignore>, dir: &str, way_to_root: &str) {

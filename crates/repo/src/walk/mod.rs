@@ -12,6 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use self::ignores::Ignores;
 use self::ignores::Verdict;
+pub use self::ignores::rules_mention;
 use crate::{File, Finding, Role, Snapshot, path};
 
 pub const MAX_FILES: usize = 1_000_000;

@@ -76,9 +76,7 @@ impl Args {
         if self.ci {
             choices.skip.remove(&Part::Ci);
         }
-        if !self.targets.is_empty() {
-            choices.targets = self.targets.iter().copied().collect();
-        }
+        choices.targets.extend(&self.targets);
         if self.migrate {
             (choices.migrate, options.migration) = (None, Migration::Always);
         } else if self.no_migrate {

@@ -77,7 +77,9 @@ impl Page {
         let (level, score) = (&maturity.level, maturity.score);
         let reached = usize::from(level.index);
         let colour = colour_of(u32::from(level.index) * 25);
-        self.paragraph(0, DIM, &baba_guides::summary(scan.survey.facts(), 3));
+        if !scan.survey.profile.languages.is_empty() {
+            self.paragraph(0, DIM, &baba_guides::summary(scan.survey.facts(), 3));
+        }
         self.line(&format!(
             "{}{} {}   {}/{} points ({}%)",
             paint(colour, "● ".repeat(reached)),
