@@ -16,56 +16,54 @@ pub enum Role {
 }
 
 /// Folders that mean the same at any depth.
-const ANYWHERE: &[(Role, &str)] = &[
-    (
-        Role::Test,
-        "tests __tests__ __test__ js_tests e2e cypress integration_tests integration-tests",
-    ),
-    (
-        Role::Fixture,
-        "__fixtures__ __mocks__ testdata test_data test-data test-fixtures testfixtures",
-    ),
-    (Role::Vendored, "node_modules bower_components _vendor vendored site-packages"),
-    (Role::Vendored, "third_party third-party thirdparty 3rdparty"),
-];
-
-/// Folders whose names are ordinary words inside source: `com/example`, `app/docs`, `routes/vendor`.
-const OUTSIDE_SOURCE: &[(Role, &str)] = &[
-    (Role::Test, "test spec"),
-    (Role::Fixture, "fixtures fixture"),
-    (Role::Example, "examples example _examples samples sample demos demo playground playgrounds"),
-    (Role::Example, "docs doc docs_src benches benchmarks"),
-    (Role::Vendored, "vendor"),
-    (Role::BuildOutput, "dist build out target coverage"),
-];
-
-const SOURCE_ROOTS: &str = "src app pages routes server internal pkg cmd";
-
-fn listed(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
+#[rustfmt::skip]
+fn anywhere(name: &str) -> Option<Role> {
+    Some(match name {
+        "tests" | "__tests__" | "__test__" | "js_tests" | "e2e" | "cypress" | "integration_tests"
+        | "integration-tests" => Role::Test,
+        "__fixtures__" | "__mocks__" | "testdata" | "test_data" | "test-data" | "test-fixtures"
+        | "testfixtures" => Role::Fixture,
+        "node_modules" | "bower_components" | "_vendor" | "vendored" | "site-packages" | "third_party"
+        | "third-party" | "thirdparty" | "3rdparty" => Role::Vendored,
+        _ => return None,
+    })
 }
 
-fn lookup(table: &[(Role, &str)], name: &str) -> Option<Role> {
-    table.iter().find(|(_, names)| listed(names, name)).map(|(role, _)| *role)
+/// Folders whose names are ordinary words inside source: `com/example`, `app/docs`, `routes/vendor`.
+#[rustfmt::skip]
+fn outside_source(name: &str) -> Option<Role> {
+    Some(match name {
+        "test" | "spec" => Role::Test,
+        "fixtures" | "fixture" => Role::Fixture,
+        "examples" | "example" | "_examples" | "samples" | "sample" | "demos" | "demo" | "playground"
+        | "playgrounds" | "docs" | "doc" | "docs_src" | "benches" | "benchmarks" => Role::Example,
+        "vendor" => Role::Vendored,
+        "dist" | "build" | "out" | "target" | "coverage" => Role::BuildOutput,
+        _ => return None,
+    })
+}
+
+fn is_source_root(name: &str) -> bool {
+    matches!(name, "src" | "app" | "pages" | "routes" | "server" | "internal" | "pkg" | "cmd")
 }
 
 impl Role {
     /// The role of what a folder holds.
     pub fn of_dir(dir: &str) -> Self {
         let (mut role, mut in_source, mut previous) = (Self::Source, false, "");
-        for name in dir.split('/') {
-            let is_source_set = previous == "src" && name == "test";
-            let is_go_vendor = previous == "vendor" && name.contains('.');
-            let found = lookup(ANYWHERE, name)
-                .or(is_source_set.then_some(Self::Test))
-                .or(is_go_vendor.then_some(Self::Vendored))
-                .or_else(|| lookup(OUTSIDE_SOURCE, name).filter(|_| !in_source));
+        for name in dir.to_ascii_lowercase().split('/') {
+            let found = match (previous, name) {
+                ("src", "test") => Some(Self::Test),
+                // Go vendors under host names.
+                ("vendor", host) if host.contains('.') => Some(Self::Vendored),
+                _ => anywhere(name).or_else(|| outside_source(name).filter(|_| !in_source)),
+            };
             match found {
                 // Fixtures may still follow.
                 Some(Self::Test) => role = Self::Test,
                 Some(Self::Example) if role == Self::Test => {}
                 Some(other) => return other,
-                None => in_source |= role == Self::Source && listed(SOURCE_ROOTS, name),
+                None => in_source |= role == Self::Source && is_source_root(name),
             }
             previous = name;
         }

@@ -64,8 +64,10 @@ pub fn of_tests<'f>(files: impl Iterator<Item = &'f str>) -> Vec<String> {
     let mut test_dirs = BTreeMap::new();
     let glob = |file: &'f str| {
         let (dir, name) = (path::parent(file), path::name(file));
-        let outermost =
-            || path::ancestors(dir).filter(|dir| Role::of_dir(dir) == Role::Test).last();
+        let outermost = || {
+            let mut from_root = dir.match_indices('/').map(|(end, _)| &dir[..end]).chain([dir]);
+            from_root.find(|dir| Role::of_dir(dir) == Role::Test)
+        };
         match *test_dirs.entry(dir).or_insert_with(outermost) {
             Some(dir) if dir.contains(is_special) => Some(format!("**/{}/**", path::name(dir))),
             Some(dir) => below(dir),
