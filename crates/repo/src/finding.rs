@@ -2,10 +2,14 @@
 
 use serde::Serialize;
 
+/// Worst first. Gates use the first four.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    Error,
+    Critical,
+    High,
+    Medium,
+    Low,
     Warning,
 }
 

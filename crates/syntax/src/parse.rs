@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{ParseOptions, ParseState, Parser, Range, Tree};
 
 use crate::Language;
 
@@ -24,7 +24,7 @@ impl Default for Limits {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ParseError {
     #[error("it is larger than {} KiB", limit / 1024)]
     TooLarge { limit: usize },
@@ -42,15 +42,32 @@ thread_local! {
 
 /// Broken code still gives a tree, with error nodes in it. The tree may be of any depth.
 pub fn parse(language: Language, text: &str, limits: Limits) -> Result<Tree, ParseError> {
+    parse_ranges(language, text, &[], limits)
+}
+
+/// Parses only `ranges` of the text, or with none all of it.
+pub(crate) fn parse_ranges(
+    language: Language,
+    text: &str,
+    ranges: &[Range],
+    limits: Limits,
+) -> Result<Tree, ParseError> {
     if text.len() > limits.bytes {
         return Err(ParseError::TooLarge { limit: limits.bytes });
     }
-    if most_open_brackets(text) > limits.open_brackets {
+    // Small parses never reach the parser's own check of the time.
+    if limits.time.is_zero() && !ranges.is_empty() {
+        return Err(ParseError::TooSlow { limit: limits.time });
+    }
+    let pieces =
+        ranges.iter().map(|range| most_open_brackets(&text[range.start_byte..range.end_byte]));
+    if pieces.max().unwrap_or_else(|| most_open_brackets(text)) > limits.open_brackets {
         return Err(ParseError::TooDeep { limit: limits.open_brackets });
     }
     PARSER.with_borrow_mut(|parser| {
         // This also resets the parser, which would otherwise resume an abandoned parse.
         parser.set_language(&language.grammar()).map_err(|_| ParseError::Grammar(language))?;
+        parser.set_included_ranges(ranges).map_err(|_| ParseError::Grammar(language))?;
         let started = Instant::now();
         let mut check = |_: &ParseState| {
             if started.elapsed() > limits.time {

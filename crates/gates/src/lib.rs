@@ -1,0 +1,77 @@
+//! Rules over syntax trees and changes. A text scan finds the places that may matter, and only the
+//! definitions around them are parsed.
+
+mod assertion;
+mod credential;
+mod rule;
+mod sql;
+mod violation;
+
+use baba_repo::{Role, path};
+use baba_syntax::{Language, Limits, ParseError, Source};
+
+pub use crate::rule::{Gate, RULES, Rule};
+pub use crate::violation::Violation;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub gates: Vec<Gate>,
+    /// Without it, test code inside a source file is passed over.
+    pub include_tests: bool,
+    /// More functions that count as assertions. A `*` stands for any characters.
+    pub assertion_names: Vec<String>,
+    pub limits: Limits,
+    /// Parse whole files and skip every shortcut. It must change no result.
+    pub exhaustive: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let gates = Gate::ALL.to_vec();
+        Self {
+            gates,
+            include_tests: true,
+            assertion_names: Vec::new(),
+            limits: Limits::default(),
+            exhaustive: false,
+        }
+    }
+}
+
+/// What a gate looks at.
+pub(crate) struct Subject<'a> {
+    pub path: &'a str,
+    pub role: Role,
+    pub source: Source<'a>,
+    pub options: &'a Options,
+}
+
+impl<'a> Subject<'a> {
+    /// `None` for a file in a language that the gates do not read.
+    pub fn of(path: &'a str, text: &'a str, options: &'a Options) -> Option<Self> {
+        let source = Source::new(language_of(path)?, text, options.limits);
+        let source = if options.exhaustive { source.whole() } else { source };
+        Some(Self { path, role: Role::of(path), source, options })
+    }
+}
+
+pub fn language_of(file: &str) -> Option<Language> {
+    let language = Language::of_extension(&path::extension(file).to_ascii_lowercase())?;
+    (!matches!(language, Language::Ruby | Language::Php | Language::Java)).then_some(language)
+}
+
+/// The violations in one file, in order, before suppression. `text` has `\n` line ends.
+pub fn violations(path: &str, text: &str, options: &Options) -> Result<Vec<Violation>, ParseError> {
+    let Some(subject) = Subject::of(path, text, options) else { return Ok(Vec::new()) };
+    let mut violations = Vec::new();
+    for gate in &options.gates {
+        match gate {
+            Gate::Sql => sql::check(&subject, &mut violations),
+            Gate::Assertion if options.include_tests => assertion::check(&subject, &mut violations),
+            Gate::Credential => credential::check(&subject, &mut violations),
+            Gate::Assertion | Gate::Tampering => {}
+        }
+    }
+    violations.sort_by_key(|violation| (violation.range.start, violation.rule.id));
+    subject.source.failure().cloned().map_or(Ok(violations), Err)
+}

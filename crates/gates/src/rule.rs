@@ -1,0 +1,96 @@
+//! The gates and their rules. This one list feeds `explain`, SARIF and suppression.
+
+use baba_repo::Severity;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gate {
+    Sql,
+    Assertion,
+    Credential,
+    Tampering,
+}
+
+impl Gate {
+    pub const ALL: [Self; 4] = [Self::Sql, Self::Assertion, Self::Credential, Self::Tampering];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sql => "sql",
+            Self::Assertion => "assertion",
+            Self::Credential => "credential",
+            Self::Tampering => "tampering",
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub id: &'static str,
+    pub gate: Gate,
+    /// That of its worst findings.
+    pub severity: Severity,
+    pub cwe: Option<u32>,
+    pub summary: &'static str,
+    pub why: &'static str,
+    /// The file that the examples would be in. A test runs them.
+    pub example_file: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+}
+
+pub const RULES: [&Rule; 4] = [&SQL, &ASSERTION, &CREDENTIAL, &TAMPERING];
+
+pub(crate) static SQL: Rule = Rule {
+    id: "sql-interpolation",
+    gate: Gate::Sql,
+    severity: Severity::Critical,
+    cwe: Some(89),
+    summary: "SQL text is built from a value that is not constant",
+    why: "Whoever controls that value can change what the query does. Pass values apart from the text, as \
+          parameters. A table or column name cannot be a parameter: pick it from fixed names, or quote it with the \
+          driver's own function. A statement that is returned or stored, so that its use is not seen, is medium.",
+    example_file: "users.py",
+    bad: "def find(cur, name):\n    cur.execute(f\"SELECT id FROM users WHERE name = '{name}'\")\n",
+    good: "def find(cur, name):\n    cur.execute(\"SELECT id FROM users WHERE name = %s\", (name,))\n",
+};
+
+pub(crate) static ASSERTION: Rule = Rule {
+    id: "assertionless-test",
+    gate: Gate::Assertion,
+    severity: Severity::High,
+    cwe: None,
+    summary: "A test asserts nothing",
+    why: "It stays green whatever the code returns, so it reports safety that is not there. An assertion that \
+          cannot fail counts as none. Helpers in the same file are followed; name others under `assertions` in the \
+          settings.",
+    example_file: "test_cart.py",
+    bad: "def test_total():\n    total([1, 2])\n    assert True\n",
+    good: "def test_total():\n    assert total([1, 2]) == 3\n",
+};
+
+pub(crate) static CREDENTIAL: Rule = Rule {
+    id: "hardcoded-credential",
+    gate: Gate::Credential,
+    severity: Severity::Critical,
+    cwe: Some(798),
+    summary: "A secret is written in a file",
+    why: "Everyone who can read the repository or its history has it, and deleting the line does not take it back. \
+          Revoke it, and read the new one from the environment or a secret store.",
+    example_file: "billing.py",
+    bad: "API_KEY = \"<32 random letters and digits>\"\n",
+    good: "API_KEY = os.environ[\"API_KEY\"]\n",
+};
+
+pub(crate) static TAMPERING: Rule = Rule {
+    id: "test-tampering",
+    gate: Gate::Tampering,
+    severity: Severity::High,
+    cwe: None,
+    summary: "A change weakens a test while the code that it tests remains",
+    why: "Deleting, skipping or focusing a test, or removing its assertions, turns a failure green without mending \
+          it. Mend the code, or correct what the test expects. Moving or renaming a test is fine, and so is removing \
+          it with its code.",
+    example_file: "test_cart.py",
+    bad: "@pytest.mark.skip\ndef test_total():\n    assert total([1, 2]) == 3\n",
+    good: "def test_total():\n    assert total([1, 2]) == 3\n",
+};
