@@ -248,3 +248,11 @@ fn force_restores_our_additions_to_a_teams_guide() {
     project.fix(&["--force"]);
     assert_eq!(project.read("AGENTS.md"), whole);
 }
+
+#[test]
+fn a_guide_with_another_tools_block_is_moved_only_on_request() {
+    let guide = format!("<laravel-boost-guidelines>\n{}</laravel-boost-guidelines>\n", rules(100));
+    let project = depot(&[("AGENTS.md", &guide)]);
+    project.fix(&[]);
+    assert!(project.read("AGENTS.md").starts_with(&guide) && !project.has(MOVED));
+}

@@ -101,7 +101,8 @@ fn routes(facts: Facts<'_>) -> String {
 /// A path up to its first segment that says something: `/api/v1/users/{id}` gives `/api/v1/users`.
 fn route_family(route: &str) -> String {
     let is_filler = |segment: &str| {
-        matches!(segment, "" | "api") || segment.trim_start_matches('v').parse::<u32>().is_ok()
+        matches!(segment, "" | "api" | "…")
+            || segment.trim_start_matches('v').parse::<u32>().is_ok()
     };
     let length = route.split('/').take_while(|segment| is_filler(segment)).count() + 1;
     route.split('/').take(length).collect::<Vec<_>>().join("/")

@@ -10,6 +10,10 @@ use crate::{Facts, Request, Topic, Writer, markdown};
 const MAX_KEPT_TOKENS: usize = 1000;
 const MAX_RULE_TOKENS: usize = 40;
 
+/// How the blocks start that other tools keep in a guide, and would only write again if they moved.
+const MANAGED_BLOCKS: [&str; 3] =
+    ["<laravel-boost-guidelines>", "<!-- BEGIN:nextjs-agent-rules", "<!-- nx configuration start"];
+
 /// Words that make a statement a hard rule, in English and Portuguese.
 const HARD_WORDS: &[&str] = &[
     "never",
@@ -79,7 +83,10 @@ impl Team {
         let tokens = distinct.iter().map(|guide| baba_tokens::count(&guide.text)).sum();
         let was_kept = writer.ledger.get(&root.real).is_some()
             || request.max_tokens.is_some_and(|max| max >= tokens);
-        let is_due = tokens > MAX_KEPT_TOKENS && !was_kept;
+        let is_managed = distinct
+            .iter()
+            .any(|guide| MANAGED_BLOCKS.iter().any(|start| guide.text.contains(start)));
+        let is_due = tokens > MAX_KEPT_TOKENS && !was_kept && !is_managed;
         match request.migration {
             Migration::OnlyOnRequest if is_due => {
                 writer.skip(

@@ -60,6 +60,18 @@ pub fn cover(files: Vec<&str>) -> Vec<String> {
     fewest(files.iter().filter_map(glob))
 }
 
+/// Only `files` themselves, and whole folders whose names are `telling`.
+pub fn closely(files: Vec<&str>, telling: fn(&str) -> bool) -> Vec<String> {
+    let glob = |file: &str| match path::ancestors(path::parent(file))
+        .filter(|dir| telling(path::name(dir)))
+        .last()
+    {
+        Some(dir) => below(dir),
+        None => (!file.contains(is_special)).then(|| file.to_owned()),
+    };
+    fewest(files.into_iter().filter_map(glob))
+}
+
 pub fn of_tests<'f>(files: impl Iterator<Item = &'f str>) -> Vec<String> {
     let mut test_dirs = BTreeMap::new();
     let glob = |file: &'f str| {

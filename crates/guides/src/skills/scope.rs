@@ -43,7 +43,18 @@ impl Scope {
                 let apart: Vec<_> =
                     controllers.iter().copied().filter(|file| !routes.contains(file)).collect();
                 point("Add routes the way they are in", &routes, 2);
-                point("For a handler, follow", &apart, 1);
+                // One that is named after a model is the usual kind.
+                let is_typical = |file: &&str| {
+                    map.models.iter().take(200).any(|model| {
+                        path::name(file).to_lowercase().starts_with(&model.name.to_lowercase())
+                    })
+                };
+                let typical: Vec<_> = apart.iter().copied().filter(is_typical).collect();
+                point(
+                    "For a handler, follow",
+                    if typical.is_empty() { &apart } else { &typical },
+                    1,
+                );
                 globs::cover([routes, controllers].concat())
             }
             Topic::Database => {
@@ -117,7 +128,11 @@ impl Scope {
                 }
                 point("Build on the auth code in", &telling, 2);
                 let routes = map.routes.iter().map(|route| route.file.as_str());
-                globs::cover(if files.is_empty() { routes.collect() } else { files })
+                if files.is_empty() {
+                    globs::cover(routes.collect())
+                } else {
+                    globs::closely(files, is_about_security)
+                }
             }
             Topic::Testing => {
                 let main = profile.main_project();
