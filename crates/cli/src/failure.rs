@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use baba_harness::FixError;
+use baba_repo::git::GitError;
 use baba_repo::settings::FormatError;
 use baba_repo::{PlanError, WalkError};
 use baba_score::ConfigError;
@@ -87,6 +88,14 @@ fn plan_hint(error: &PlanError) -> &'static str {
 fn input_hint(error: &anyhow::Error) -> Option<&'static str> {
     if matches!(error.downcast_ref(), Some(FixError::Ledger(_))) {
         return Some("restore it from git; in a merge conflict, take either side");
+    }
+    if let Some(error) = error.downcast_ref::<GitError>() {
+        return Some(match error {
+            GitError::UnknownRevision(_) => {
+                "name a branch, tag or commit; a shallow clone may have to fetch it first"
+            }
+            _ => "--staged and --since need git, and a git repository",
+        });
     }
     if error.is::<FormatError>() || error.is::<ConfigError>() {
         return Some("correct the file and run again; nothing was changed");

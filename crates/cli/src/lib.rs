@@ -2,6 +2,8 @@
 
 mod commands;
 mod failure;
+mod findings;
+mod output;
 mod page;
 mod stack;
 mod target;

@@ -62,8 +62,6 @@ impl Page {
 
 /// Breaks at blanks, and inside a word only if it is wider than a line.
 fn wrap(text: &str, width: usize) -> Vec<String> {
-    // Scripts from the CJK blocks on, and emoji, are mostly two columns wide.
-    let columns = |c: char| if c >= '\u{2e80}' { 2 } else { 1 };
     let mut lines: Vec<String> = Vec::new();
     let mut used = width;
     for word in text.split_whitespace() {
@@ -81,4 +79,9 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Scripts from the CJK blocks on, and emoji, are mostly two columns wide.
+pub fn columns(c: char) -> usize {
+    if c >= '\u{2e80}' { 2 } else { 1 }
 }

@@ -3,13 +3,19 @@
 
 mod assertion;
 mod credential;
+mod findings;
+mod known;
+mod lines;
 mod rule;
 mod sql;
+mod suppress;
 mod violation;
 
 use baba_repo::{Role, path};
 use baba_syntax::{Language, Limits, ParseError, Source};
 
+pub use crate::findings::{Judged, findings};
+pub use crate::known::{BASELINE_FILE, BaselineError, Known};
 pub use crate::rule::{Gate, RULES, Rule};
 pub use crate::violation::Violation;
 
@@ -60,10 +66,22 @@ pub fn language_of(file: &str) -> Option<Language> {
     (!matches!(language, Language::Ruby | Language::Php | Language::Java)).then_some(language)
 }
 
+/// Whether any of the chosen gates looks at such a file, changes aside.
+pub fn reads(file: &str, options: &Options) -> bool {
+    language_of(file).is_some()
+        || options.gates.contains(&Gate::Credential) && credential::is_config(file)
+}
+
 /// The violations in one file, in order, before suppression. `text` has `\n` line ends.
 pub fn violations(path: &str, text: &str, options: &Options) -> Result<Vec<Violation>, ParseError> {
-    let Some(subject) = Subject::of(path, text, options) else { return Ok(Vec::new()) };
     let mut violations = Vec::new();
+    let Some(subject) = Subject::of(path, text, options) else {
+        if reads(path, options) {
+            credential::check_config(path, text, &mut violations);
+            violations.sort_by_key(|violation| violation.range.start);
+        }
+        return Ok(violations);
+    };
     for gate in &options.gates {
         match gate {
             Gate::Sql => sql::check(&subject, &mut violations),

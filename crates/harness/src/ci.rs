@@ -43,7 +43,7 @@ pub fn plan(survey: &Survey<'_>, writer: &mut Writer<'_>) -> Result<(), PlanErro
         }
         return Ok(());
     }
-    let top = snapshot.root().ancestors().find(|dir| dir.join(".git").exists());
+    let top = baba_repo::git::top(snapshot.root());
     if !is_ours && top.is_some_and(|top| top != snapshot.root()) {
         writer.skip(FILE, "GitHub reads workflows only at the top of the git repository");
         return Ok(());

@@ -5,6 +5,7 @@ mod fix;
 mod gitignore;
 mod report;
 mod survey;
+pub mod wrap;
 
 pub use crate::fix::{Fix, FixError, Options};
 pub use crate::report::REPORT_FILE;

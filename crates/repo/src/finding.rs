@@ -13,6 +13,18 @@ pub enum Severity {
     Warning,
 }
 
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Critical => "critical",
+            Self::High => "high",
+            Self::Medium => "medium",
+            Self::Low => "low",
+            Self::Warning => "warning",
+        }
+    }
+}
+
 /// Sorts by place, so that output is the same at any thread count.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
@@ -24,6 +36,34 @@ pub struct Finding {
     pub severity: Severity,
     pub message: String,
     pub remediation: String,
+    #[serde(flatten)]
+    pub detail: Option<Detail>,
+}
+
+/// What a gate knows of a finding in code.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Detail {
+    pub gate: &'static str,
+    /// In characters, from 1. The end is past the last one on the finding's line.
+    pub column: usize,
+    pub end_column: usize,
+    pub node_type: &'static str,
+    /// The earlier line on which a query's text is built.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub built_at: Option<usize>,
+    /// The same wherever the finding's lines move.
+    pub fingerprint: String,
+    #[serde(skip)]
+    pub excerpt: Excerpt,
+}
+
+/// A finding's line, shortened and with secrets masked.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Excerpt {
+    pub before: String,
+    pub marked: String,
+    pub after: String,
 }
 
 impl Finding {
@@ -36,6 +76,7 @@ impl Finding {
             severity: Severity::Warning,
             message: crate::secret::mask(message).into_owned(),
             remediation: remediation.to_owned(),
+            detail: None,
         }
     }
 

@@ -14,7 +14,7 @@ pub mod state;
 pub mod text;
 mod walk;
 
-pub use finding::{Finding, Severity};
+pub use finding::{Detail, Excerpt, Finding, Severity};
 pub use ledger::Ledger;
 pub use plan::{Plan, PlanError};
 pub use role::Role;

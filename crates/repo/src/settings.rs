@@ -68,6 +68,17 @@ pub struct Settings {
     pub commands: BTreeMap<Job, String>,
     pub guides: GuideSettings,
     pub fix: FixSettings,
+    pub wrap: WrapSettings,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WrapSettings {
+    pub include_tests: bool,
+    /// More functions that count as assertions. A `*` stands for any characters.
+    pub assertions: Vec<String>,
+    /// The lowest score that `--strict` accepts.
+    pub threshold: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

@@ -164,7 +164,11 @@ fn read_limited(file: &Utf8Path, limit: u64) -> Result<Vec<u8>, ReadError> {
 }
 
 /// Reads a file that no walk has vouched for. `None` if nothing is there.
-pub(crate) fn read_unlisted(root: &Utf8Path, file: &str) -> Result<Option<Vec<u8>>, ReadError> {
+pub(crate) fn read_unlisted(
+    root: &Utf8Path,
+    file: &str,
+    limit: u64,
+) -> Result<Option<Vec<u8>>, ReadError> {
     let real = match dunce::canonicalize(root.join(file)) {
         Ok(real) => real,
         Err(error) if is_absent(&error) => return Ok(None),
@@ -173,11 +177,13 @@ pub(crate) fn read_unlisted(root: &Utf8Path, file: &str) -> Result<Option<Vec<u8
     if !real.starts_with(root) || !real.is_file() {
         return Err(ReadError::NotAFile);
     }
-    read_limited(&root.join(file), MAX_DOCUMENT_BYTES).map(Some)
+    read_limited(&root.join(file), limit).map(Some)
 }
 
 pub(crate) fn read_unlisted_text(root: &Utf8Path, file: &str) -> Result<Option<Text>, ReadError> {
-    read_unlisted(root, file)?.map(|bytes| Text::decode(bytes).ok_or(ReadError::Binary)).transpose()
+    read_unlisted(root, file, MAX_DOCUMENT_BYTES)?
+        .map(|bytes| Text::decode(bytes).ok_or(ReadError::Binary))
+        .transpose()
 }
 
 pub(crate) fn is_absent(error: &io::Error) -> bool {

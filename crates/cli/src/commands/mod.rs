@@ -2,9 +2,11 @@
 
 mod agents;
 mod detect;
+mod explain;
 mod fix;
 mod scan;
 mod status;
+mod wrap;
 
 use crate::failure::Failure;
 use crate::ui::Ui;
@@ -20,6 +22,10 @@ pub enum Command {
     Fix(fix::Args),
     /// Generate, migrate, show and check the guides one at a time
     Agents(agents::Args),
+    /// Catch interpolated SQL, pasted secrets, and empty or weakened tests
+    Wrap(wrap::Args),
+    /// Say why a rule exists, with a bad and a good example
+    Explain(explain::Args),
 }
 
 impl Command {
@@ -29,6 +35,8 @@ impl Command {
             Self::Scan(_) => "scan",
             Self::Fix(_) => "fix",
             Self::Agents(_) => "agents",
+            Self::Wrap(_) => "wrap",
+            Self::Explain(_) => "explain",
         }
     }
 }
@@ -40,5 +48,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Scan(args)) => scan::run(args, global, ui),
         Some(Command::Fix(args)) => fix::run(&args, global, ui),
         Some(Command::Agents(args)) => agents::run(args, global, ui),
+        Some(Command::Wrap(args)) => wrap::run(&args, global, ui),
+        Some(Command::Explain(args)) => explain::run(&args, ui),
     }
 }

@@ -21,7 +21,7 @@ pub fn run(global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     let target = Target::default();
     let root = target.root()?;
     // Typed in a home folder, it must not read the whole disk first.
-    if !root.ancestors().any(|dir| dir.join(".git").exists()) && !ui.wants_json() {
+    if baba_repo::git::top(&root).is_none() && !ui.wants_json() {
         ui.print("This folder is not in a git repository.\nNext: `baba scan PATH` scores any folder; `baba --help` lists the commands.\n")?;
         return Ok(Outcome::Fine);
     }

@@ -15,3 +15,6 @@ mod team_guides;
 mod undo;
 mod walk;
 mod workflow;
+mod wrap;
+mod wrap_changes;
+mod wrap_outputs;

@@ -130,6 +130,16 @@ impl Project {
         run(self.command("git").args(identity).args(args)).exits(0).stdout
     }
 
+    /// `file:line gate` of each finding of a dry run of `wrap`.
+    #[track_caller]
+    pub fn wrap(&self, args: &[&str]) -> Vec<String> {
+        let report = self.json(&[&["wrap", "--dry-run"], args].concat());
+        let place = |finding: &Value| {
+            format!("{}:{} {}", finding["file"], finding["line"], finding["gate"]).replace('"', "")
+        };
+        report["findings"].as_array().unwrap().iter().map(place).collect()
+    }
+
     /// Commits everything, in a new git repository if need be.
     pub fn commit(&self) {
         for args in [&["init", "-q", "-b", "main"][..], &["add", "-A"], &["commit", "-qm", "Save"]]

@@ -56,3 +56,19 @@ pub fn rules(count: usize) -> String {
     let rule = |n| format!("- Pallet {n} is weighed in whole grams before loading.\n");
     format!("# Depot\n\n{}", (0..count).map(rule).collect::<String>())
 }
+
+pub const QUERY: &str =
+    "def find(cur, name):\n    cur.execute(f\"SELECT id FROM crates WHERE name = '{name}'\")\n";
+
+/// Random letters and digits, the same for the same seed, so that no file holds a real-looking secret.
+pub fn random(seed: u64, length: usize) -> String {
+    let alphabet: Vec<_> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
+    let states = std::iter::successors(Some(seed), |state| {
+        Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1))
+    });
+    states
+        .skip(2)
+        .take(length)
+        .map(|state| alphabet[(state >> 33) as usize % alphabet.len()])
+        .collect()
+}

@@ -1,3 +1,111 @@
+//! Secrets in source and configuration: a provider's format, or a secret's name with a random value.
+
+mod config;
+mod literals;
+mod names;
+mod providers;
+mod random;
+
+use std::ops::Range;
+
+use baba_repo::path;
+use baba_syntax::{Language, SpanKind};
+
+pub use self::config::is_config;
+use crate::rule::CREDENTIAL;
 use crate::{Subject, Violation};
 
-pub(crate) fn check(_: &Subject<'_>, _: &mut Vec<Violation>) {}
+const MASK: &str = "****";
+
+/// A random value under a secret's name.
+struct Named {
+    name: String,
+    value: Range<usize>,
+    node_type: &'static str,
+}
+
+pub(crate) fn check(subject: &Subject<'_>, violations: &mut Vec<Violation>) {
+    let source = &subject.source;
+    let lexed = std::cell::LazyCell::new(|| baba_syntax::lex(source.language, source.text));
+    let node_type = |offset| match lexed.as_ref().and_then(|lexed| lexed.span_at(offset)) {
+        Some(span) if span.kind == SpanKind::Comment => "comment",
+        _ => "string",
+    };
+    let read = |variable: &str| match source.language {
+        Language::Python => format!("read `os.environ[\"{variable}\"]`"),
+        Language::Go => format!("read `os.Getenv(\"{variable}\")`"),
+        Language::Rust => format!("read `std::env::var(\"{variable}\")`"),
+        _ => format!("read `process.env.{variable}`"),
+    };
+    report(source.text, literals::named(source), node_type, read, violations);
+}
+
+pub(crate) fn check_config(file: &str, text: &str, violations: &mut Vec<Violation>) {
+    let read = |variable: &str| match config::is_dotenv(path::name(file)) {
+        true => "keep this file out of git".to_owned(),
+        false => format!("supply `{variable}` from the environment"),
+    };
+    report(text, config::named(text), |_| "value", read, violations);
+}
+
+fn report(
+    text: &str,
+    named: Vec<Named>,
+    node_type: impl Fn(usize) -> &'static str,
+    read: impl Fn(&str) -> String,
+    violations: &mut Vec<Violation>,
+) {
+    let mut add = |range: Range<usize>, node_type, message, variable: &str| {
+        violations.push(Violation {
+            rule: &CREDENTIAL,
+            severity: CREDENTIAL.severity,
+            identity: text[range.clone()].to_owned(),
+            range,
+            node_type,
+            message,
+            remedy: format!("Revoke it, and {}.", read(variable)),
+            related: Vec::new(),
+        });
+    };
+    let tokens = providers::find(text);
+    for token in &tokens {
+        let message = format!("{} is written in the file", token.format.title);
+        add(token.range.clone(), node_type(token.range.start), message, token.format.variable);
+    }
+    for Named { name, value, node_type } in named {
+        let next_token = tokens.get(tokens.partition_point(|token| token.range.end <= value.start));
+        if next_token.is_none_or(|token| token.range.start >= value.end) {
+            let message = format!("`{name}` holds a random-looking literal");
+            add(value, node_type, message, &names::words(&name).join("_").to_uppercase());
+        }
+    }
+}
+
+/// `text` without anything that is or could be a secret, whatever it is called.
+pub fn mask(text: &str) -> String {
+    let mut hidden: Vec<_> = providers::find(text).into_iter().map(|token| token.range).collect();
+    let mut start = 0;
+    for word in text.split(|c: char| c.is_ascii_whitespace() || matches!(c, '"' | '\'' | '`')) {
+        // Of `NAME=value`, the name may stay.
+        let value = word
+            .split_once('=')
+            .filter(|(name, _)| names::is_secret(name))
+            .map_or(word, |(_, value)| value);
+        let is_code = value.contains(['(', '['])
+            && value == word
+            && !text[..start].ends_with(['"', '\'', '`']);
+        if !is_code && random::could_be_secret(value) {
+            hidden.push(start + word.len() - value.len()..start + word.len());
+        }
+        start += word.len() + 1;
+    }
+    hidden.sort_by_key(|range| range.start);
+    let (mut masked, mut copied) = (String::new(), 0);
+    for range in hidden {
+        if range.start >= copied {
+            masked.extend([&text[copied..range.start], MASK]);
+        }
+        copied = copied.max(range.end);
+    }
+    masked + &text[copied..]
+}

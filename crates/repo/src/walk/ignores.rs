@@ -149,7 +149,7 @@ impl Ignores {
 
 /// `info/exclude` and the `.gitignore` files between the work tree's top and `root`.
 fn enclosing_git_rules(root: &Utf8Path) -> Chain {
-    let top = root.ancestors().find(|dir| dir.join(".git").exists())?;
+    let top = crate::git::top(root)?;
     let way_from =
         |dir: &Utf8Path| root.strip_prefix(dir).map(|way| way.as_str().replace('\\', "/"));
     let mut chain = None;

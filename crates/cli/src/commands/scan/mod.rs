@@ -54,7 +54,7 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
 
     // Files come first, so that a failure to write one is the only thing on stdout.
     let write = |file: &Utf8Path, text: String| {
-        files::write(file, &text)?;
+        crate::output::write(file, &text)?;
         if !args.quiet {
             ui.note(&format!("Wrote {}", ui::plain(file)));
         }

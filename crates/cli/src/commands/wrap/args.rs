@@ -1,0 +1,104 @@
+//! The flags of `wrap`, and the request that they make.
+
+use baba_gates::{Gate, RULES};
+use baba_harness::wrap::Request;
+use baba_profile::quote;
+use baba_repo::Settings;
+use baba_repo::git::Comparison;
+use camino::Utf8PathBuf;
+
+use crate::failure::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders to judge [default: the working directory]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<Utf8PathBuf>,
+    /// Judge what the index adds to HEAD, not the working copy
+    #[arg(long, conflicts_with = "since")]
+    staged: bool,
+    /// Judge what changed since the fork from REF, untracked files included
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    /// Run only these: sql, assertion, credential, tampering
+    #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = gate)]
+    gates: Vec<Gate>,
+    /// Also judge test files, and whether each test asserts
+    #[arg(long)]
+    include_tests: bool,
+    /// Exit 1 on a critical or high finding, or a score under --threshold
+    #[arg(long)]
+    pub strict: bool,
+    /// The lowest Harness² score that --strict accepts
+    #[arg(long, value_name = "0..100", value_parser = clap::value_parser!(u32).range(0..=100))]
+    pub threshold: Option<u32>,
+    /// What to print
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
+    /// Write the report here, not to DIAGNOSTIC.md; with sarif or github, write that
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<Utf8PathBuf>,
+    /// Do not write the report
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Skip larger files
+    #[arg(long, value_name = "KB", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    max_file_size: u32,
+    /// Accept today's findings, so that only new ones are reported
+    #[arg(long, alias = "update-baseline", conflicts_with_all = ["staged", "since", "no_baseline", "dry_run"])]
+    pub write_baseline: bool,
+    /// The file of accepted findings [default: matryoshka-baseline.json]
+    #[arg(long, value_name = "FILE", conflicts_with = "no_baseline")]
+    pub baseline: Option<Utf8PathBuf>,
+    /// Report accepted findings too
+    #[arg(long)]
+    pub no_baseline: bool,
+}
+
+fn gate(name: &str) -> Result<Gate, String> {
+    let name = name.trim().to_lowercase();
+    let rule = RULES.iter().find(|rule| rule.id == name || rule.gate.name() == name);
+    rule.map(|rule| rule.gate)
+        .ok_or_else(|| format!("the gates are {}", Gate::ALL.map(Gate::name).join(", ")))
+}
+
+impl Args {
+    pub fn request(&self, paths: Vec<String>, settings: &Settings) -> Result<Request, Failure> {
+        let comparison =
+            self.since.clone().map(Comparison::Since).or(self.staged.then_some(Comparison::Staged));
+        if self.gates == [Gate::Tampering] && comparison.is_none() {
+            return Err(Failure::input("the tampering gate judges a change, and none was named")
+                .hint("add --staged or --since REF"));
+        }
+        let mut gates = baba_gates::Options::default();
+        gates.gates.retain(|gate| self.gates.is_empty() || self.gates.contains(gate));
+        gates.include_tests = self.include_tests
+            || settings.wrap.include_tests
+            || self.gates.contains(&Gate::Assertion);
+        gates.assertion_names.clone_from(&settings.wrap.assertions);
+        gates.limits.bytes = self.max_file_size as usize * 1024;
+        Ok(Request { paths, comparison, gates })
+    }
+
+    /// The command that repeats this run from the repository's root.
+    pub fn command(&self, request: &Request) -> String {
+        let mut words = vec!["baba wrap".to_owned()];
+        let paths =
+            request.paths.iter().filter(|path| !path.is_empty() && request.paths.len() <= 3);
+        words.extend(paths.map(|path| quote(path).into_owned()));
+        words.extend(self.staged.then(|| "--staged".to_owned()));
+        words.extend(self.since.as_ref().map(|revision| format!("--since {}", quote(revision))));
+        words.extend(self.include_tests.then(|| "--include-tests".to_owned()));
+        let gates: Vec<_> = request.gates.gates.iter().map(|gate| gate.name()).collect();
+        words.extend((!self.gates.is_empty()).then(|| format!("--gates {}", gates.join(","))));
+        words.join(" ")
+    }
+}

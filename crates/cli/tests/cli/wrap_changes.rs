@@ -1,0 +1,100 @@
+//! `wrap --staged` and `wrap --since`.
+
+use crate::project::Project;
+use crate::samples::QUERY;
+
+const TEST: &str =
+    "from depot import find\n\n\ndef test_find():\n    assert find(None, 'a') == 1\n";
+
+fn other_query() -> String {
+    QUERY.replace("crates", "boxes")
+}
+
+#[test]
+fn staged_judges_the_index_even_before_the_first_commit() {
+    let project = Project::with(&[("staged.py", QUERY), ("unstaged.py", "")]);
+    project.git(&["init", "-q"]);
+    project.git(&["add", "-A"]);
+    project.write("staged.py", "");
+    project.write("unstaged.py", QUERY);
+    assert_eq!(project.wrap(&["--staged"]), ["staged.py:2 sql"]);
+}
+
+#[test]
+fn only_what_the_change_brings_is_reported() {
+    let project = Project::with(&[
+        ("a.py", QUERY),
+        ("old.py", QUERY),
+        ("same.py", QUERY),
+        (".gitignore", "ignored.py\n"),
+    ]);
+    project.commit();
+    project.write("a.py", other_query() + QUERY);
+    project.git(&["mv", "old.py", "renamed.py"]);
+    project.write("new file.py", other_query());
+    project.write("ignored.py", other_query());
+    assert_eq!(project.wrap(&["--since", "HEAD"]), ["a.py:2 sql", "new file.py:2 sql"]);
+    assert_eq!(project.wrap(&["--since", "HEAD", "a.py"]), ["a.py:2 sql"]);
+    assert!(project.wrap(&["--staged"]).is_empty());
+}
+
+#[test]
+fn a_copy_of_an_accepted_finding_is_still_new() {
+    let project = Project::with(&[("a.py", QUERY)]);
+    project.baba(&["wrap", "--write-baseline"]).exits(0);
+    project.commit();
+    project.write("a.py", QUERY.repeat(2));
+    assert_eq!(project.wrap(&["--since", "HEAD"]), ["a.py:4 sql"]);
+}
+
+#[test]
+fn a_weakened_test_is_reported_without_include_tests() {
+    let project =
+        Project::with(&[("depot.py", "def find(a, b):\n    return 1\n"), ("test_a.py", TEST)]);
+    project.commit();
+    project.edit("test_a.py", "def test", "@pytest.mark.skip\ndef test");
+    assert!(project.wrap(&["--since", "HEAD"])[0].ends_with("tampering"));
+    project.git(&["rm", "-qf", "test_a.py"]);
+    assert!(project.wrap(&["--staged"])[0].ends_with("tampering"));
+    project.git(&["rm", "-q", "depot.py"]);
+    assert!(project.wrap(&["--staged"]).is_empty());
+}
+
+#[test]
+fn tests_that_the_other_branch_added_were_not_deleted_here() {
+    let project = Project::with(&[("depot.py", "def find(a, b):\n    return 1\n")]);
+    project.commit();
+    project.git(&["branch", "feature"]);
+    project.write("test_a.py", TEST);
+    project.commit();
+    project.git(&["switch", "-q", "feature"]);
+    assert!(project.wrap(&["--since", "main"]).is_empty());
+}
+
+#[test]
+fn the_repositorys_git_helpers_are_never_run() {
+    let project =
+        Project::with(&[("a.py", "x = 1\n"), (".gitattributes", "*.py filter=mark diff=mark\n")]);
+    project.commit();
+    for key in ["filter.mark.clean", "diff.mark.textconv", "diff.external", "core.fsmonitor"] {
+        project.git(&["config", key, "touch ran; cat"]);
+    }
+    project.git(&["config", "filter.mark.required", "true"]);
+    // An index no newer than its files makes git compare their content.
+    let index =
+        std::fs::File::options().write(true).open(project.root().join(".git/index")).unwrap();
+    index.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1)).unwrap();
+    project.write("b.py", QUERY);
+    assert_eq!(project.wrap(&["--since", "HEAD"]), ["b.py:2 sql"]);
+    assert!(project.wrap(&["--staged"]).is_empty() && !project.has("ran"));
+}
+
+#[test]
+fn a_bad_revision_or_no_repository_is_explained() {
+    let project = Project::with(&[("a.py", "")]);
+    assert!(project.baba(&["wrap", "--staged"]).exits(2).stderr.contains("not a git repository"));
+    project.commit();
+    for revision in ["--since=nowhere", "--since=--output=x"] {
+        assert!(project.baba(&["wrap", revision]).exits(2).stderr.contains("is not a commit"));
+    }
+}

@@ -1,0 +1,4 @@
+//! The gates, on source text.
+#![allow(clippy::unwrap_used)]
+
+mod credential;

@@ -1,0 +1,95 @@
+//! The gates over a change: the files that it touches, before and after.
+
+use std::collections::BTreeSet;
+
+use baba_gates::tampering::{self, FileChange};
+use baba_gates::{Gate, Known};
+use baba_repo::git::{self, Changed, Comparison, GitError};
+use baba_repo::{Role, Snapshot};
+use rayon::prelude::*;
+
+use super::{Request, Selection, Wrap};
+
+/// Returns the findings that were there before, and the files that they were looked for in.
+pub(super) fn judge(
+    snapshot: &Snapshot,
+    request: &Request,
+    comparison: &Comparison,
+    wrap: &mut Wrap,
+) -> Result<(Known, BTreeSet<String>), GitError> {
+    let is_wanted = |file: &str| {
+        (baba_gates::reads(file, &request.gates) || baba_gates::language_of(file).is_some())
+            && !snapshot.is_excluded(file)
+    };
+    let changes = git::changes(snapshot.root(), comparison, is_wanted, request.limit())?;
+    let selection = |change: &Changed| request.select(&change.path, Role::of(&change.path));
+    wrap.tests_left_out = changes
+        .iter()
+        .filter(|c| c.after.is_some() && selection(c) == Selection::LeftOutAsTest)
+        .count();
+
+    let judged: Vec<_> =
+        changes.iter().filter(|change| selection(change) == Selection::Judged).collect();
+    let judge = |change: &&Changed| {
+        let side = |version: &git::Version| match version.as_ref()? {
+            Ok(text) => Some(request.judge(&change.path, text)),
+            Err(error) => Some(Err(error.to_string())),
+        };
+        (side(&change.before).and_then(Result::ok), side(&change.after))
+    };
+    let (before, after): (Vec<_>, Vec<_>) = judged.par_iter().map(judge).unzip();
+    for (change, outcome) in judged.iter().zip(after) {
+        outcome.into_iter().for_each(|outcome| wrap.record(&change.path, outcome));
+    }
+    let known = Known::of(before.iter().flatten().flat_map(|judged| &judged.findings));
+    let files = judged.iter().map(|change| change.path.clone()).collect();
+
+    if request.gates.gates.contains(&Gate::Tampering) {
+        judge_tampering(changes, request, wrap);
+    }
+    Ok((known, files))
+}
+
+/// It sees the whole change, since a test may move to any file, and its code may go from any.
+fn judge_tampering(changes: Vec<Changed>, request: &Request, wrap: &mut Wrap) {
+    let mut sources = Vec::new();
+    for Changed { path, before, after } in changes {
+        if baba_gates::language_of(&path).is_none() || Role::of(&path) == Role::Vendored {
+            continue;
+        }
+        match (before.transpose(), after.transpose()) {
+            (Ok(before), Ok(after)) => sources.push(FileChange { path, before, after }),
+            (Err(error), _) | (_, Err(error)) if request.covers(&path) => {
+                wrap.record(&path, Err(error.to_string()))
+            }
+            _ => {}
+        }
+    }
+    let (mut found, failures) = tampering::check(&sources, &request.gates);
+    let covered = sources.iter().filter(|source| request.covers(&source.path));
+    wrap.files.extend(covered.map(|source| source.path.clone()));
+    found.sort_by_key(|tampered| (tampered.change, tampered.is_in_before));
+    for group in found.chunk_by(|a, b| (a.change, a.is_in_before) == (b.change, b.is_in_before)) {
+        let source = &sources[group[0].change];
+        let text = if group[0].is_in_before { &source.before } else { &source.after };
+        let violations: Vec<_> = group.iter().map(|tampered| tampered.violation.clone()).collect();
+        if request.covers(&source.path) {
+            wrap.record(
+                &source.path,
+                Ok(baba_gates::findings(
+                    &source.path,
+                    text.as_deref().unwrap_or_default(),
+                    &violations,
+                )),
+            );
+        }
+    }
+    for (index, error) in
+        failures.into_iter().filter(|(index, _)| request.covers(&sources[*index].path))
+    {
+        wrap.record(&sources[index].path, Err(error.to_string()));
+    }
+    for skipped in &wrap.skipped {
+        wrap.files.remove(&skipped.file);
+    }
+}

@@ -1,0 +1,186 @@
+//! `wrap`: the gates over a tree or a change, and the score that follows.
+
+mod change;
+mod diagnostic;
+mod tree;
+
+use std::collections::BTreeSet;
+
+use baba_gates::{Gate, Judged, Known, RULES};
+use baba_repo::git::{Comparison, GitError};
+use baba_repo::{Finding, Role, Severity, Snapshot, path};
+use baba_score::Assessment;
+use serde::Serialize;
+
+pub use self::diagnostic::{DIAGNOSTIC_FILE, DIAGNOSTIC_TITLE};
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// Files and folders, from the root. `""` is everything.
+    pub paths: Vec<String>,
+    /// With one, only what the change brings is reported.
+    pub comparison: Option<Comparison>,
+    pub gates: baba_gates::Options,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Skipped {
+    pub file: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Wrap {
+    /// The files that were judged.
+    pub files: BTreeSet<String>,
+    pub skipped: Vec<Skipped>,
+    /// By severity, file and line.
+    pub findings: Vec<Finding>,
+    /// How many a comment switched off, and how many were there before.
+    pub suppressed: usize,
+    pub known: usize,
+    /// Test files that were not asked for.
+    pub tests_left_out: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Scores {
+    /// In percent, like the other two.
+    pub maturity: u32,
+    pub gates: u32,
+    /// Harness²: the mean of the two.
+    pub composite: u32,
+}
+
+/// Why a file is or is not judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Selection {
+    Judged,
+    LeftOutAsTest,
+    Other,
+}
+
+impl Request {
+    fn covers(&self, file: &str) -> bool {
+        self.paths.iter().any(|path| path::strip(file, path).is_some())
+    }
+
+    fn limit(&self) -> u64 {
+        self.gates.limits.bytes as u64
+    }
+
+    /// What is named outright is judged whatever its role.
+    fn select(&self, file: &str, role: Role) -> Selection {
+        let is_named = |wanted: fn(Role) -> bool| {
+            self.paths.iter().any(|path| {
+                path == file || wanted(Role::of_dir(path)) && path::strip(file, path).is_some()
+            })
+        };
+        let is_test = |role| matches!(role, Role::Test | Role::Fixture);
+        match role {
+            _ if !baba_gates::reads(file, &self.gates) || !self.covers(file) => Selection::Other,
+            Role::Vendored if !is_named(|role| role == Role::Vendored) => Selection::Other,
+            _ if is_test(role) && !self.gates.include_tests && !is_named(is_test) => {
+                Selection::LeftOutAsTest
+            }
+            _ => Selection::Judged,
+        }
+    }
+
+    fn judge(&self, file: &str, text: &str) -> Result<Judged, String> {
+        let violations =
+            baba_gates::violations(file, text, &self.gates).map_err(|error| error.to_string())?;
+        Ok(baba_gates::findings(file, text, &violations))
+    }
+}
+
+impl Wrap {
+    pub fn run(snapshot: &Snapshot, request: &Request, baseline: &Known) -> Result<Self, GitError> {
+        let mut wrap = Self::default();
+        let mut known = baseline.clone();
+        let mut changed = BTreeSet::new();
+        match &request.comparison {
+            None => tree::judge(snapshot, request, &mut wrap),
+            Some(comparison) => {
+                let (before, files) = change::judge(snapshot, request, comparison, &mut wrap)?;
+                known.merge(before);
+                changed = files;
+            }
+        }
+        wrap.drop_gitleaks_exceptions(snapshot);
+        wrap.skipped.sort();
+        wrap.skipped.dedup_by(|a, b| a.file == b.file);
+        let column = |finding: &Finding| finding.detail.as_ref().map(|detail| detail.column);
+        wrap.findings.sort_by(|a, b| {
+            (a.severity, &a.file, a.line, column(a)).cmp(&(b.severity, &b.file, b.line, column(b)))
+        });
+
+        let found = wrap.findings.len();
+        known.remove_from(&mut wrap.findings, |file| {
+            snapshot.get(file).is_none() || changed.contains(file)
+        });
+        wrap.known = found - wrap.findings.len();
+        Ok(wrap)
+    }
+
+    fn record(&mut self, file: &str, outcome: Result<Judged, String>) {
+        match outcome {
+            Ok(judged) => {
+                self.files.insert(file.to_owned());
+                self.findings.extend(judged.findings);
+                self.suppressed += judged.suppressed;
+            }
+            Err(reason) => self.skipped.push(Skipped { file: file.to_owned(), reason }),
+        }
+    }
+
+    /// Each line of `.gitleaksignore` is `[commit:]file:rule:line`.
+    fn drop_gitleaks_exceptions(&mut self, snapshot: &Snapshot) {
+        let list = snapshot.read(".gitleaksignore").unwrap_or_default();
+        let places = list.lines().filter_map(|entry| {
+            let mut fields = entry.trim().rsplit(':');
+            Some((fields.next()?.parse().ok(), fields.nth(1)?))
+        });
+        let places: BTreeSet<_> = places.collect();
+        let found = self.findings.len();
+        let is_secret = |finding: &Finding| {
+            finding.detail.as_ref().is_some_and(|d| d.gate == Gate::Credential.name())
+        };
+        self.findings.retain(|finding| {
+            !is_secret(finding) || !places.contains(&(finding.line, &finding.file))
+        });
+        self.suppressed += found - self.findings.len();
+    }
+
+    /// This run's findings, and the entries of `old` that it had no chance to confirm or clear.
+    pub fn new_baseline(&self, snapshot: &Snapshot, request: &Request, mut old: Known) -> Known {
+        let options = &request.gates;
+        let has_run = |id: &str| {
+            let gate = RULES.iter().find(|rule| rule.id == id).map(|rule| rule.gate);
+            gate.is_some_and(|gate| {
+                options.gates.contains(&gate) && (gate != Gate::Assertion || options.include_tests)
+            })
+        };
+        old.retain(|file, rule| {
+            snapshot.root().join(file).exists() && !(self.files.contains(file) && has_run(rule))
+        });
+        old.merge(Known::of(&self.findings));
+        old
+    }
+
+    pub fn scores(&self, maturity: &Assessment) -> Scores {
+        let cost = |finding: &Finding| match finding.severity {
+            Severity::Critical => 15,
+            Severity::High => 8,
+            Severity::Medium => 4,
+            Severity::Low | Severity::Warning => 2,
+        };
+        let gates = self.findings.iter().map(cost).fold(100, u32::saturating_sub);
+        let maturity = maturity.score.percent;
+        Scores { maturity, gates, composite: (maturity + gates).div_ceil(2) }
+    }
+
+    pub fn has_serious_findings(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity <= Severity::High)
+    }
+}

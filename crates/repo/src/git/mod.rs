@@ -1,0 +1,72 @@
+//! Questions for the `git` program, asked without running anything that a repository configures.
+
+mod changes;
+
+use std::process::{Command, Stdio};
+
+use camino::Utf8Path;
+
+pub use self::changes::{Changed, Comparison, Version, changes};
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("cannot run git")]
+    Start(#[from] std::io::Error),
+    #[error("git says: {0}")]
+    Failed(String),
+    #[error("{0} is not a commit in this repository")]
+    UnknownRevision(String),
+}
+
+fn git(root: &Utf8Path) -> Command {
+    let mut command = Command::new("git");
+    command.args([
+        "--no-optional-locks",
+        "--literal-pathspecs",
+        "-c",
+        "core.fsmonitor=false",
+        "-C",
+        root.as_str(),
+    ]);
+    // In a partial clone, reading a blob would otherwise fetch it.
+    command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").stdin(Stdio::null());
+    command
+}
+
+fn output(command: &mut Command) -> Result<String, GitError> {
+    let output = command.output()?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    Err(GitError::Failed(
+        said.lines().next().unwrap_or("it failed").trim_start_matches("fatal: ").to_owned(),
+    ))
+}
+
+fn list(command: &mut Command) -> Result<Vec<String>, GitError> {
+    Ok(output(command)?.split_terminator('\0').map(str::to_owned).collect())
+}
+
+/// Whether git tracks `path` or anything below it. False outside a work tree, or without git.
+pub fn tracks(root: &Utf8Path, path: &str) -> bool {
+    output(git(root).args(["ls-files", "-z", "--", path])).is_ok_and(|files| !files.is_empty())
+}
+
+/// The files that were committed although an ignore rule covers them.
+pub fn tracked_but_ignored(root: &Utf8Path) -> Vec<String> {
+    list(git(root).args(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]))
+        .unwrap_or_default()
+}
+
+/// Whether the user's own ignore file (`core.excludesFile`) covers `file`.
+pub fn user_ignores(file: &str) -> bool {
+    static RULES: std::sync::LazyLock<ignore::gitignore::Gitignore> =
+        std::sync::LazyLock::new(|| ignore::gitignore::Gitignore::global().0);
+    RULES.matched_path_or_any_parents(file, false).is_ignore()
+}
+
+/// The top of the work tree that holds `folder`.
+pub fn top(folder: &Utf8Path) -> Option<&Utf8Path> {
+    folder.ancestors().find(|dir| dir.join(".git").exists())
+}
