@@ -140,6 +140,26 @@ impl<'a> Source<'a> {
         Limits { time: self.limits.time.saturating_sub(self.time_spent.get()), ..self.limits }
     }
 
+    /// Runs `read`, which parses source from inside this file. Its time and its failure count as this file's.
+    pub fn delegate<T>(&self, inner: &Source<'_>, read: impl FnOnce() -> T) -> T {
+        let result = read();
+        self.time_spent.set(self.time_spent.get() + inner.time_spent.get());
+        match inner.failure() {
+            Some(ParseError::TooSlow { .. }) => {
+                self.fail(ParseError::TooSlow { limit: self.limits.time });
+            }
+            Some(error) => self.fail(error.clone()),
+            None => {}
+        }
+        result
+    }
+
+    /// Parses a text that was made from part of this file, within this file's limits.
+    pub fn parse_other(&self, language: Language, text: &str) -> Option<Tree> {
+        let inner = Source::new(language, text, self.limits()).whole();
+        self.delegate(&inner, || inner.parse(inner.units().next()?))
+    }
+
     fn parse(&self, unit: &Unit) -> Option<Tree> {
         let mut pieces: Vec<&Range<usize>> = unit.headers.iter().chain(&unit.body).collect();
         pieces.dedup();
