@@ -9,6 +9,7 @@ mod lines;
 mod rule;
 mod sql;
 mod suppress;
+pub mod tampering;
 mod violation;
 
 use baba_repo::{Role, path};
