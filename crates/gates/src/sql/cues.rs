@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use baba_syntax::is_word_byte;
 use regex::bytes::Regex;
 
-use super::shape::{is_keyword, is_object};
+use super::shape::{is_among, is_object};
 
 /// `WITH` is not among them, since it always leads to one that is.
-const PATTERN: &str = r"(?-u)(?i:select|insert|update|delete|replace|merge|create|alter|drop|truncate)|(?:Raw|RawSQL|[wW]here|Order|Having|Joins) ?[(<]";
+const PATTERN: &str = r"(?-u)(?i:select|insert|update|delete|replace|merge|create|alter|drop|truncate)|(?:(?:here|By|aving|join|from)Raw|RawSQL|[wW]here|Order|Having|Joins) ?[(<]";
 /// How far around a verb its context is read.
 const REACH: usize = 200;
 
@@ -37,16 +37,19 @@ fn may_precede(before: &[u8]) -> bool {
     let end = before.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(0, |at| at + 1);
     matches!(
         &before[..end],
-        [] | [.., b'"' | b'\'' | b'`' | b'\n' | b'(' | b')' | b';' | b'/' | b'}']
+        [] | [.., b'"' | b'\'' | b'`' | b'\n' | b'(' | b')' | b';' | b'}']
+            | [.., b'*', b'/']
             | [.., b'\\', b'n' | b't']
     ) || before[..end].ends_with(b"EXPLAIN")
         || before[..end].ends_with(b"ANALYZE")
 }
 
 fn may_continue(verb: &[u8], after: &[u8]) -> bool {
+    let is_upper_case = verb.iter().all(u8::is_ascii_uppercase);
     match after.first() {
         // Alone in its string, `delete` is far more often a key than a statement.
-        Some(b'"' | b'\'' | b'`') => return verb.iter().all(u8::is_ascii_uppercase),
+        Some(b'"' | b'\'' | b'`') => return is_upper_case,
+        Some(b' ' | b'\t' | b'\n' | b'\\' | b'*') if is_upper_case => return true,
         Some(b' ' | b'\t' | b'\n' | b'\\' | b'*') => {}
         _ => return false,
     }
@@ -57,14 +60,23 @@ fn may_continue(verb: &[u8], after: &[u8]) -> bool {
         (word, rest) = text.split_at(text.iter().take_while(|byte| is_word(**byte)).count());
         str::from_utf8(word).ok().filter(|word| !word.is_empty())
     });
-    let Some(next) = words.next() else { return !after.trim_ascii_start().starts_with(b"=") };
-    let is_one_of = |all: &[&str]| all.iter().any(|word| next.eq_ignore_ascii_case(word));
+    let Some(first) = words.next() else { return !after.trim_ascii_start().starts_with(b"=") };
+    let (second, third) = (words.next(), words.next());
+    let any_is = |all: &[&str]| {
+        [Some(first), second, third].into_iter().flatten().any(|word| is_among(word, all))
+    };
     match &verb.to_ascii_lowercase()[..] {
-        b"insert" | b"replace" | b"merge" => is_one_of(&["into", "or", "ignore"]),
-        b"delete" => is_one_of(&["from"]),
-        b"create" | b"alter" | b"drop" => is_object(next),
-        // Three plain words in a row are a sentence.
-        _ => is_keyword(next) || words.take(2).filter(|word| !is_keyword(word)).count() < 2,
+        b"insert" | b"replace" | b"merge" => is_among(first, &["into", "or", "ignore"]),
+        b"delete" => is_among(first, &["from"]),
+        b"create" | b"alter" | b"drop" => is_object(first),
+        // Words in a row are a sentence, unless one of SQL's own comes early.
+        _ if second.is_none() => true,
+        b"update" => any_is(&["set", "as", "or", "only", "join"]),
+        b"truncate" => any_is(&["table", "only", "cascade", "restart"]),
+        _ => {
+            any_is(&["from", "as", "distinct", "case", "top"])
+                || third.is_none() && second.is_some_and(|alias| alias.len() < 4)
+        }
     }
 }
 

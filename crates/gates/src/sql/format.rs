@@ -3,6 +3,9 @@
 use super::code::Site;
 use super::text::Text;
 
+/// The text is cut after this many, since a template may be filled again and again.
+const MAX_SLOTS: usize = 100;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Percent,
@@ -30,8 +33,12 @@ pub fn fill(
 ) -> Text {
     let (opener, doubled) = if style == Style::Percent { ('%', "%%") } else { ('{', "{{") };
     let mut filled = Text { characters: "".into(), is_cut: false, ..template.clone() };
-    let (mut rest, mut next_position) = (&*template.characters, 0);
+    let (mut rest, mut next_position, mut slots) = (&*template.characters, 0, 0);
     while let Some(at) = rest.find(opener) {
+        slots += 1;
+        if slots > MAX_SLOTS {
+            return Text { is_cut: true, ..filled };
+        }
         let here = &rest[at..];
         let slot = if style == Style::Percent { percent_slot(here) } else { brace_slot(here) };
         let Some(slot) = slot.filter(|_| !here.starts_with(doubled)) else {

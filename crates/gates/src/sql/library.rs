@@ -27,6 +27,12 @@ pub enum Effect {
     Argument,
     /// Returns a list of its arguments' elements.
     Collect,
+    /// Returns the keys of its operand.
+    Keys,
+    /// Returns the pairs or the values of a map, as a list.
+    Entries,
+    /// Returns its operand's elements, each after its number.
+    Enumerate,
     /// Returns an element of what it is called on, or its default.
     Lookup,
     /// Returns what it is called on, or its argument.
@@ -64,10 +70,13 @@ const PYTHON: Table = &[
     (Harmless, "len int float bool round abs range sum ord Identifier Literal Placeholder quote_name quote_ident \
         quote_identifier quote_value quote_name_unless_alias escape_identifier escape_string qn mogrify isoformat \
         strftime uuid4 count index format_table format_column"),
-    (Receiver, "strip lstrip rstrip lower upper encode decode copy keys values items split splitlines bindparams \
+    (Receiver, "strip lstrip rstrip lower upper encode decode copy split splitlines bindparams \
         columns execution_options as_string getvalue removesuffix removeprefix"),
-    (Argument, "text str dedent cleandoc repr sorted reversed enumerate StringIO Template Composed"),
+    (Argument, "text str dedent cleandoc repr sorted reversed identifier_converter StringIO Template Composed"),
     (Collect, "list tuple set frozenset dict zip"),
+    (Keys, "keys"),
+    (Entries, "items values"),
+    (Enumerate, "enumerate"),
     (Lookup, "get pop"),
     (Join, "join"),
     (Replace, "replace"),
@@ -89,9 +98,10 @@ const JAVASCRIPT: Table = &[
         Math.abs Date.now toFixed toISOString getTime indexOf randomUUID escape escapeId escapeIdentifier escapeLiteral \
         quoteIdentifier quoteIdent quoteTable ident literal"),
     (Receiver, "trim trimStart trimEnd toString toLowerCase toUpperCase slice substring repeat filter sort reverse \
-        split flat keys values entries find at"),
-    (Argument, "String Object.freeze Object.keys Object.values Object.entries Promise.resolve dedent fill"),
+        split flat values entries find at"),
+    (Argument, "String Object.freeze Object.values Object.entries Promise.resolve dedent fill"),
     (Collect, "Set Map Array.of"),
+    (Keys, "keys Object.keys"),
     (Concat, "concat"),
     (Join, "join"),
     (Replace, "replace replaceAll"),
@@ -136,11 +146,13 @@ const RUST: Table = &[
     (Harmless, "len count concat! stringify! env! include_str! quote_identifier quote_ident escape_identifier \
         escape_literal"),
     (Receiver, "as_str as_ref to_string to_owned into clone cloned copied trim trim_end trim_start trim_end_matches \
-        to_lowercase to_uppercase repeat iter into_iter enumerate take filter find collect to_vec unwrap expect \
-        unwrap_or_default ok_or ok_or_else push_bind separated keys values"),
+        to_lowercase to_uppercase repeat iter into_iter take filter find collect to_vec unwrap expect \
+        unwrap_or_default ok_or ok_or_else push_bind separated values"),
     (Argument, "String.from String.new Cow.from Cow.Owned Cow.Borrowed Box.new Some Ok QueryBuilder.new AssertSqlSafe \
         iter.repeat iter.repeat_n repeat_n indoc!"),
     (Collect, "vec! Vec.new Vec.from HashMap.from HashSet.from"),
+    (Keys, "keys"),
+    (Enumerate, "enumerate"),
     (Lookup, "get"),
     (Fallback, "unwrap_or"),
     (Join, "join concat"),
@@ -201,4 +213,13 @@ pub fn sounds_like_query(function: &str) -> bool {
 /// Whether a Go name that another file of the package declares is that of a table or its columns.
 pub fn sounds_like_schema(name: &str) -> bool {
     mentions(name, &["table", "columns", "cols", "fields"])
+}
+
+/// Whether what is added to this goes to a person.
+pub fn sounds_like_output(target: &str) -> bool {
+    mentions(target, &["stdout", "stderr", "log", "error", "message", "warning"])
+}
+
+pub fn changes_case(function: &str) -> bool {
+    mentions(function, &["upper", "lower"])
 }

@@ -63,8 +63,10 @@ impl Scan {
                     pending.extend(program.units_with(name, |_| true));
                 }
             }
-            if pending.is_empty() && program.has_given_every_unit() {
-                pending.extend((0..units.len()).filter(|unit| !done.contains(unit)));
+        }
+        if program.has_stopped_searching() {
+            for unit in (0..units.len()).filter(|unit| !done.contains(unit)) {
+                evaluator.run(program.statements(unit));
             }
         }
         let mut violations = evaluator.findings.violations(source);

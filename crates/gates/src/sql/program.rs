@@ -98,16 +98,16 @@ impl<'p> Program<'p> {
         definitions
     }
 
-    /// The units where `name` stands at an offset that is wanted, or more. Once every unit has been
-    /// given, none is.
+    /// The units where `name` stands at an offset that is wanted. None once every unit is lowered.
     pub fn units_with(&self, name: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let Some(lexed) = self.source.lexed().filter(|_| self.units.len() > 1) else {
             return vec![0];
         };
-        match self.searches.replace(self.searches.get() + 1) {
-            MAX_SEARCHES => return (0..self.units.len()).collect(),
-            searches if searches > MAX_SEARCHES => return Vec::new(),
-            _ => {}
+        if self.searches.replace(self.searches.get() + 1) == MAX_SEARCHES {
+            (0..self.units.len()).for_each(|unit| _ = self.statements(unit));
+        }
+        if self.has_stopped_searching() {
+            return Vec::new();
         }
         let is_live =
             |at: &usize| lexed.span_at(*at).is_none_or(|span| span.kind == SpanKind::String);
@@ -117,7 +117,7 @@ impl<'p> Program<'p> {
         units
     }
 
-    pub fn has_given_every_unit(&self) -> bool {
+    pub fn has_stopped_searching(&self) -> bool {
         self.searches.get() > MAX_SEARCHES
     }
 
@@ -166,6 +166,10 @@ impl<'p> Index<'p> {
             Kind::Function(function) => {
                 if let Some(name) = &function.name {
                     self.found.push((space, name, Definition::Value(expr)));
+                    // In Rust, it may be a method or a module's function.
+                    if class == Some(Space::Variable) {
+                        self.found.push((Space::Field, name, Definition::Value(expr)));
+                    }
                 }
                 return self.inside_function(expr, &mut HashSet::new());
             }

@@ -57,6 +57,9 @@ const BEFORE_NAMES: &[&str] = &[
     "index", "view", "truncate",
 ];
 
+/// The advice goes by this many unknown parts.
+const MAX_PARTS: usize = 16;
+
 pub struct Advice {
     for_value: &'static str,
     for_name: &'static str,
@@ -109,8 +112,8 @@ impl Advice {
             let word = before.split_whitespace().next_back().unwrap_or_default();
             BEFORE_NAMES.iter().any(|known| known.eq_ignore_ascii_case(word))
         };
-        let are_names =
-            characters.contains(UNKNOWN) && characters.match_indices(UNKNOWN).all(is_name);
+        let are_names = characters.contains(UNKNOWN)
+            && characters.match_indices(UNKNOWN).take(MAX_PARTS).all(is_name);
         if are_names { self.for_name } else { self.for_value }.to_owned()
     }
 }

@@ -33,11 +33,11 @@ const OBJECTS: &[&str] = &[
 
 const ARTICLES: &[&str] = &["the", "an", "your", "this", "these", "one", "which", "please"];
 
-fn is_among(word: &str, all: &[&str]) -> bool {
+pub fn is_among(word: &str, all: &[&str]) -> bool {
     all.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-pub fn is_keyword(word: &str) -> bool {
+fn is_keyword(word: &str) -> bool {
     is_among(word, KEYWORDS)
 }
 

@@ -47,8 +47,8 @@ impl Text {
 
     /// This text followed by `next`, as joined by the expression at `site`.
     pub fn then(mut self, next: &Self, site: Site) -> Self {
-        // What follows `$` or `?` numbers a placeholder.
-        if !self.is_cut && self.characters.ends_with(['$', '?']) && next.is_bare_unknown() {
+        // What follows `$` numbers a placeholder.
+        if !self.is_cut && self.characters.ends_with('$') && next.is_bare_unknown() {
             return self.then(&Self::fixed(), site);
         }
         if self.characters.is_empty() {

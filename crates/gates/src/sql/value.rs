@@ -31,6 +31,8 @@ pub struct Group {
     pub joined: Text,
     /// Any one of them.
     pub element: Text,
+    /// Any one key, or the first of any one pair. In a plain list, any one element.
+    pub key: Text,
     pub fields: Vec<(Rc<str>, Text)>,
 }
 
@@ -42,6 +44,7 @@ impl Group {
     pub fn with(mut self, key: Option<&str>, text: &Text, site: Site) -> Self {
         self.joined = self.joined.then(text, site).then(&Text::literal(" "), site);
         self.element = self.element.either(text.clone());
+        self.key = self.key.either(if key.is_some() { Text::fixed() } else { text.clone() });
         if let Some(key) = key {
             self.fields.retain(|(name, _)| **name != *key);
             if self.fields.len() < MAX_FIELDS {
@@ -54,6 +57,7 @@ impl Group {
     pub fn extended(mut self, other: &Self, site: Site) -> Self {
         self.joined = self.joined.then(&other.joined, site);
         self.element = self.element.either(other.element.clone());
+        self.key = self.key.either(other.key.clone());
         self
     }
 
@@ -82,6 +86,21 @@ impl Value {
             Self::Text(text) => text.clone(),
             Self::Group(group) => group.element.clone(),
             Self::Outer(outer) => Text::unknown(outer.site),
+        }
+    }
+
+    pub fn key(&self) -> Text {
+        match self {
+            Self::Group(group) => group.key.clone(),
+            _ => self.element(),
+        }
+    }
+
+    /// What Python ranges over: of a dictionary, its keys.
+    pub fn iterated(self, site: Site) -> Self {
+        match &self {
+            Self::Group(group) if !group.fields.is_empty() => Group::of(&group.key, site).into(),
+            _ => self,
         }
     }
 
@@ -121,6 +140,7 @@ impl Value {
                 let mut group = Rc::unwrap_or_clone(first);
                 group.joined = group.joined.either(second.joined.clone());
                 group.element = group.element.either(second.element.clone());
+                group.key = group.key.either(second.key.clone());
                 for (key, text) in &second.fields {
                     let has_room = group.fields.len() < MAX_FIELDS;
                     match group.fields.iter_mut().find(|(name, _)| name == key) {

@@ -120,6 +120,15 @@ impl Evaluator<'_> {
                     .fold(Group::default(), add)
                     .into()
             }
+            Effect::Keys | Effect::Entries | Effect::Enumerate => {
+                let all = self.resolve(receiver.unwrap_or(first));
+                let (element, key) = match effect {
+                    Effect::Keys => (all.key(), all.key()),
+                    Effect::Entries => (all.element().either(all.key()), all.key()),
+                    _ => (self.iterated(all, site).element(), Text::fixed()),
+                };
+                Group { key, ..Group::of(&element, site) }.into()
+            }
             Effect::Lookup => self.lookup(receiver, arguments, site),
             Effect::Fallback => {
                 self.values(receiver, arguments).into_iter().fold(Value::Nothing, Value::either)
@@ -159,10 +168,14 @@ impl Evaluator<'_> {
         if library::sounds_like_query(name) {
             arguments.iter().for_each(|(_, value)| self.findings.escape(value));
         }
-        // A function that is defined in the code being run is still looked up among the definitions.
+        let is_go = self.program.source.language == Language::Go;
         let path = match (function, &callee.kind) {
             (Value::Outer(outer), _) if !outer.is_called => outer.path.clone(),
             (_, Kind::Name(name)) => vec![name.clone()],
+            // Go has no fixed name for a method's own object.
+            (_, Kind::Member(owner, _)) if is_go && matches!(owner.kind, Kind::Name(_)) => {
+                vec!["self".to_owned(), name.to_owned()]
+            }
             _ => return Text::unknown(site).into(),
         };
         Value::Outer(Rc::new(Outer { path, is_called: true, site }))
@@ -210,9 +223,9 @@ impl Evaluator<'_> {
             operands.reverse();
         }
         let separator = operands.get(1).map(Value::written).unwrap_or_default();
-        let list = operands.first().map(Value::written).unwrap_or_default();
+        let list = self.iterated(operands.into_iter().next().unwrap_or_default(), site);
         let list =
-            if separator.is_raw && !operands[0].element().is_raw { Text::fixed() } else { list };
+            if separator.is_raw && !list.element().is_raw { Text::fixed() } else { list.written() };
         Text { is_raw: separator.is_raw, ..list.holding(&separator, site) }.into()
     }
 
@@ -224,10 +237,12 @@ impl Evaluator<'_> {
         }
         let mut operands = operands.into_iter();
         let list = receiver.or_else(|| operands.next().map(|list| self.eval(list)));
-        let mut element = self.resolve(list.unwrap_or_default()).element();
+        let list = self.resolve(list.unwrap_or_default());
+        let list = self.iterated(list, site);
+        let mut element = list.element();
         for callback in operands {
             element = match (&callback.kind, callback.last_name()) {
-                (Kind::Function(function), _) => self.function(function, Some(&element)).written(),
+                (Kind::Function(function), _) => self.function(function, Some(&list)).written(),
                 (_, Some("str" | "String" | "to_string" | "from")) => element,
                 _ => {
                     let result = self.call(callback, &[], site);
@@ -272,7 +287,7 @@ impl Evaluator<'_> {
             Some(bound(text))
         });
         // Where the slots cannot be seen, any argument may fill one.
-        let is_hidden = template.is_cut || template.characters.len() == 1;
+        let is_hidden = filled.is_cut || template.characters.len() == 1;
         let hidden = values.iter().filter(|_| is_hidden);
         hidden.fold(filled, |text, value| text.holding(&bound(value.written()), site))
     }

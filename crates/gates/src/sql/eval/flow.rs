@@ -8,12 +8,9 @@ use baba_syntax::Language;
 use super::scope::Slot;
 use super::{Evaluator, Frame};
 use crate::sql::code::{Binding, Expr, Function, Kind, Site, is_self};
-use crate::sql::library::{self, Effect};
+use crate::sql::library;
 use crate::sql::text::Text;
 use crate::sql::value::{Group, Value};
-
-/// A test with more operands than this proves nothing.
-const MAX_OPERANDS: usize = 16;
 
 impl Evaluator<'_> {
     pub(super) fn local(&self, name: &str) -> Option<Slot> {
@@ -47,17 +44,20 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Gives what it returns. With `element`, it is a callback that is given that and an index.
-    pub(super) fn function(&mut self, function: &Function, element: Option<&Text>) -> Value {
+    /// Gives what it returns. With `list`, it is a callback that is given an element and its index.
+    pub(super) fn function(&mut self, function: &Function, list: Option<&Value>) -> Value {
         let is_apart = function.name.is_some() && !self.frame.is_function;
         let mut returned = Value::Nothing;
         self.alternatives(2, |this, arm| {
             if arm == 0 {
                 returned = this.in_frame(is_apart, true, |this| {
                     for (position, parameter) in function.parameters.iter().enumerate() {
-                        let text = match (element, position) {
+                        let text = match (list, position) {
                             _ if parameter.is_scalar => Text::fixed(),
-                            (Some(element), 0) => element.clone(),
+                            (Some(list), 0) => {
+                                this.bind_element(&parameter.pattern, list);
+                                continue;
+                            }
                             (Some(_), 1) => Text::fixed(),
                             _ => Text::unknown(parameter.pattern.site),
                         };
@@ -111,7 +111,8 @@ impl Evaluator<'_> {
 
     pub(super) fn append(&mut self, target: &Expr, addition: &Value, site: Site) -> Value {
         let current = self.known(target);
-        if current.element().is_bare_unknown() && !matches!(current, Value::Group(_)) {
+        let is_printed = target.path().is_some_and(|path| library::sounds_like_output(&path));
+        if matches!(&current, Value::Text(text) if text.is_bare_unknown()) && !is_printed {
             self.findings.escape(addition);
         }
         let sum = current.plus(addition, site);
@@ -134,8 +135,8 @@ impl Evaluator<'_> {
                 };
                 self.scopes.write(slot, value);
             }
-            Kind::Member(object, name) => self.store(target, object, Some(name), value),
-            Kind::Index(object, index) => self.store(target, object, index.plain_text(), value),
+            Kind::Member(object, _) => self.store(target, object, value),
+            Kind::Index(object, _) => self.store(target, object, value),
             Kind::Group(_) | Kind::Opaque(_) => {
                 let element = self.resolve(value).element();
                 for part in target.operands() {
@@ -146,16 +147,17 @@ impl Evaluator<'_> {
         }
     }
 
-    fn store(&mut self, target: &Expr, object: &Expr, key: Option<&str>, value: Value) {
+    fn store(&mut self, target: &Expr, object: &Expr, value: Value) {
         let slot = object.path().and_then(|path| self.local(&path));
-        if let Some(slot) = slot
-            && let Some(group) = match self.scopes.peek(slot) {
-                Value::Group(group) => Some(Rc::unwrap_or_clone(group)),
-                _ => None,
-            }
-        {
+        if let Some((slot, Value::Group(group))) = slot.map(|slot| (slot, self.scopes.peek(slot))) {
+            let (name, key) = match &target.kind {
+                Kind::Index(_, index) => (index.plain_text(), self.known(index).written()),
+                _ => (target.last_name(), Text::fixed()),
+            };
+            let key = group.key.clone().either(key);
             let text = self.resolve(value).element();
-            return self.scopes.write(slot, group.with(key, &text, target.site).into());
+            let group = Rc::unwrap_or_clone(group).with(name, &text, target.site);
+            return self.scopes.write(slot, Group { key, ..group }.into());
         }
         self.findings.escape(&value);
         if let Some(path) = target.path() {
@@ -215,62 +217,28 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The unknown variables that must hold one of some fixed values if `test` has this outcome.
-    fn checked_by(&mut self, test: &Expr, outcome: bool) -> Vec<Slot> {
-        let (item, allowed) = match &test.kind {
-            Kind::Not(inner) => return self.checked_by(inner, !outcome),
-            Kind::And(all) | Kind::Or(all) if all.len() <= MAX_OPERANDS => {
-                let each_holds = matches!(test.kind, Kind::And(_)) == outcome;
-                let each = all.iter().map(|operand| self.checked_by(operand, outcome));
-                let combine = |mut slots: Vec<Slot>, more: Vec<Slot>| {
-                    if each_holds {
-                        slots.extend(more);
-                    } else {
-                        slots.retain(|slot| more.contains(slot));
-                    }
-                    slots.truncate(MAX_OPERANDS);
-                    slots
-                };
-                return each.reduce(combine).unwrap_or_default();
-            }
-            _ if !outcome => return Vec::new(),
-            Kind::Among(item, allowed) | Kind::Index(allowed, item) => (&**item, &**allowed),
-            Kind::Call(callee, arguments) => {
-                let Kind::Member(owner, name) = &callee.kind else { return Vec::new() };
-                let effect = library::effect(self.program.source.language, owner.last_name(), name);
-                match (effect, &arguments[..]) {
-                    (Some((Effect::Contains, false)), [item]) => (&item.value, &**owner),
-                    (Some((Effect::Contains, true)), [all, item]) => (&item.value, &all.value),
-                    _ => return Vec::new(),
-                }
-            }
-            _ => return Vec::new(),
-        };
-        let slot = item.path().and_then(|path| self.local(&path));
-        let is_unknown = |slot: &Slot| self.scopes.peek(*slot).element().is_bare_unknown();
-        Vec::from_iter(slot.filter(is_unknown).filter(|_| self.is_fixed(allowed)))
+    pub(super) fn iterated(&self, list: Value, site: Site) -> Value {
+        if self.program.source.language == Language::Python { list.iterated(site) } else { list }
     }
 
-    /// Only what can be evaluated again at no cost is looked at.
-    fn is_fixed(&mut self, allowed: &Expr) -> bool {
-        match &allowed.kind {
-            Kind::Group(items) => items.iter().all(|item| self.is_fixed(&item.value)),
-            _ if allowed.path().is_some() => {
-                let text = self.known(allowed).written();
-                text.unknown.is_none() && !text.characters.is_empty()
-            }
-            _ => allowed.plain_text().is_some(),
+    fn bind_element(&mut self, pattern: &Expr, list: &Value) {
+        self.bind(Binding::Declare, pattern, list.element().into());
+        if let Kind::Group(parts) = &pattern.kind
+            && let Some(first) = parts.first()
+        {
+            self.bind(Binding::Declare, &first.value, list.key().into());
         }
     }
 
     pub(super) fn each(&mut self, [pattern, over, body]: &[Expr; 3], site: Site) -> Value {
-        let element = self.known(over).element();
+        let list = self.known(over);
+        let list = self.iterated(list, site);
         let value = self.alternatives(2, |this, arm| {
             if arm > 0 {
                 return Value::Nothing;
             }
             this.in_scope(|this| {
-                this.bind(Binding::Declare, pattern, element.clone().into());
+                this.bind_element(pattern, &list);
                 this.known(body)
             })
         });

@@ -2,6 +2,7 @@
 
 mod call;
 mod flow;
+mod guard;
 mod outer;
 mod scope;
 
@@ -14,7 +15,7 @@ use super::format::Style;
 use super::library::HARMLESS_MEMBERS;
 use super::program::{Program, Space};
 use super::report::Findings;
-use super::text::Text;
+use super::text::{FIXED, Text, UNKNOWN};
 use super::value::{Group, Value};
 
 /// The state of the function that is being run.
@@ -190,7 +191,12 @@ impl<'p> Evaluator<'p> {
     fn sum(&mut self, operands: &[Expr], site: Site) -> Value {
         let Some((first, rest)) = operands.split_first() else { return Value::Nothing };
         let first = self.known(first);
-        rest.iter().fold(first, |sum, next| sum.plus(&self.known(next), site))
+        let sum = rest.iter().fold(first, |sum, next| sum.plus(&self.known(next), site));
+        // `i + 1` is arithmetic.
+        let is_number = |operand: &Expr| matches!(operand.kind, Kind::Scalar(_));
+        let is_arithmetic = operands.iter().any(is_number)
+            && sum.written().characters.chars().all(|c| matches!(c, UNKNOWN | FIXED));
+        if is_arithmetic { Text::fixed().into() } else { sum }
     }
 
     fn percent(&mut self, template: &Expr, arguments: &Expr, site: Site) -> Value {
@@ -217,7 +223,11 @@ impl<'p> Evaluator<'p> {
                 (None, Value::Group(inner)) => {
                     let fields =
                         if group.fields.is_empty() { inner.fields.clone() } else { group.fields };
-                    Group { fields, ..group }.extended(&inner, site)
+                    let is_named_pair = matches!(&item.value.kind, Kind::Group(pair)
+if pair.first().is_some_and(|first| first.value.plain_text().is_some()));
+                    let key = if is_named_pair { Text::fixed() } else { inner.key.clone() };
+                    let key = group.key.clone().either(key);
+                    Group { key, ..Group { fields, ..group }.extended(&inner, site) }
                 }
                 (key, value) => group.with(key.as_deref(), &value.element(), site),
             };

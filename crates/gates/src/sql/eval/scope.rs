@@ -55,6 +55,13 @@ impl Scopes {
         })
     }
 
+    /// Declares a variable that held `value` all along, so that no branch takes it back.
+    pub fn declare_with(&mut self, name: &str, depth: usize, value: Value) -> Slot {
+        let slot = self.declare(name, depth);
+        self.values[slot] = value;
+        slot
+    }
+
     pub fn peek(&self, slot: Slot) -> Value {
         self.values[slot].clone()
     }

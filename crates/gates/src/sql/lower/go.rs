@@ -20,6 +20,14 @@ impl<'t> Lowering<'_, 't> {
             | "parenthesized_expression"
             | "literal_element"
             | "variadic_argument" => return self.first(node),
+            "composite_literal"
+                if matches!(
+                    self.field_source(node, "type"),
+                    "strings.Builder" | "bytes.Buffer"
+                ) =>
+            {
+                Kind::Nothing
+            }
             "composite_literal" => return self.field(node, "body"),
             "unary_expression" if self.field_source(node, "operator") == "!" => {
                 Kind::Not(self.boxed(node, "operand"))

@@ -153,6 +153,18 @@ impl<'t> Lowering<'_, 't> {
                 return Item { key: None, value: self.expr(child) };
             }
             let (key, value) = (node::children(child).next(), node::children(child).last());
+            let is_computed = |key: &Node<'_>| {
+                key.kind() == "computed_property_name"
+                    || child.kind() == "pair"
+                        && !matches!(
+                            key.kind(),
+                            "string" | "property_identifier" | "integer" | "number"
+                        )
+            };
+            if key.as_ref().is_some_and(is_computed) {
+                let both = Kind::Or(self.all(child));
+                return Item { key: None, value: self.at(child, both) };
+            }
             let key = key.map_or(self.source_of(child), |key| self.source_of(key));
             let key = Some(key.trim_matches(['"', '\'']).to_owned());
             let value = match value {
@@ -316,7 +328,8 @@ impl<'t> Lowering<'_, 't> {
             .flat_map(node::children)
             .chain(node.child_by_field_name("parameter"))
             .map(|parameter| Parameter {
-                pattern: self.pattern(node, Some(parameter)),
+                pattern: self
+                    .pattern(node, parameter.child_by_field_name("pattern").or(Some(parameter))),
                 is_scalar: is_typed && is_scalar_type(self.field_source(parameter, "type")),
             })
             .collect();

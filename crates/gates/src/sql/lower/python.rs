@@ -5,6 +5,9 @@ use baba_syntax::{Node, node};
 use super::Lowering;
 use crate::sql::code::{Binding, Expr, Item, Kind};
 
+/// Each clause of a comprehension adds depth.
+const MAX_CLAUSES: usize = 4;
+
 impl<'t> Lowering<'_, 't> {
     pub(super) fn python(&mut self, node: Node<'t>) -> Expr {
         let kind = match node.kind() {
@@ -126,26 +129,30 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn comprehension(&mut self, node: Node<'t>) -> Kind {
-        let mut steps = Vec::new();
-        for clause in node::children(node).skip(1) {
-            let step = if clause.kind() == "for_in_clause" {
-                let pattern = self.pattern_in(clause, "left");
-                let names = self.at(clause, Kind::Opaque(vec![pattern]));
-                Kind::Assign(Binding::Declare, Box::new(names), self.boxed(clause, "right"))
+        let clauses: Vec<_> = node::children(node).skip(1).collect();
+        if clauses.len() > MAX_CLAUSES {
+            return Kind::Opaque(self.all(node));
+        }
+        self.context.depth += 2 * clauses.len();
+        let body = self.field(node, "body");
+        let mut inner = match body.kind {
+            Kind::Opaque(pair) if node.kind() == "dictionary_comprehension" => Kind::Or(pair),
+            kind => Kind::Sequence(vec![Expr { kind, ..body }]),
+        };
+        for &clause in clauses.iter().rev() {
+            let body = self.at(node, inner);
+            inner = if clause.kind() == "for_in_clause" {
+                Kind::Loop(Box::new([
+                    self.pattern_in(clause, "left"),
+                    self.field(clause, "right"),
+                    body,
+                ]))
             } else {
                 let test = self.first(clause);
-                self.assume(clause, test)
+                Kind::Sequence(vec![self.at(clause, self.assume(clause, test)), body])
             };
-            steps.push(self.at(clause, step));
         }
-        let body = self.field(node, "body");
-        steps.push(match body.kind {
-            Kind::Opaque(pair) if node.kind() == "dictionary_comprehension" => {
-                self.at(node, Kind::Or(pair))
-            }
-            _ => body,
-        });
-        let body = self.at(node, Kind::Block(steps));
-        Kind::Loop(Box::new([self.unknown(node), self.unknown(node), body]))
+        self.context.depth -= 2 * clauses.len();
+        inner
     }
 }
