@@ -63,11 +63,18 @@ pub fn findings(path: &str, text: &str, violations: &[Violation]) -> Judged {
             rule: violation.rule.id,
             severity: violation.severity,
             message,
-            remediation: violation.remedy.clone(),
+            remediation: sentence(&violation.remedy),
             detail: Some(detail),
         });
     }
     judged
+}
+
+fn sentence(clause: &str) -> String {
+    let mut rest = clause.trim_end_matches('.').chars();
+    rest.next()
+        .map(|first| format!("{}{}.", first.to_uppercase(), rest.as_str()))
+        .unwrap_or_default()
 }
 
 fn excerpt(text: &str, line: Range<usize>, marked: Range<usize>, is_secret: bool) -> Excerpt {

@@ -63,7 +63,7 @@ fn an_ignored_env_file_counts_only_if_it_is_tracked() {
 fn what_cannot_be_judged_is_listed_and_never_counted_as_clean() {
     let deep = format!("cur.execute('SELECT a FROM b WHERE c = ' + {}x)", "(".repeat(50_000));
     let project = Project::with(&[
-        ("big.py", &(QUERY.to_owned() + &"#\n".repeat(300_000))),
+        ("big.py", &format!("{QUERY}data = '{}'\n", "a".repeat(600_000))),
         ("deep.py", &deep),
         ("notes.txt", ""),
     ]);

@@ -102,11 +102,11 @@ fn suspects(text: &str) -> impl Iterator<Item = usize> {
     let mut previous = None;
     memchr::memchr3_iter(b'"', b'\'', b'`', text.as_bytes()).filter_map(move |end| {
         let start = previous.replace(end)? + 1;
-        let value = without_scheme(text, start..end);
+        let value =
+            without_scheme(text, Some(start..end).filter(|run| run.len() >= random::MIN_LENGTH)?);
         let before = &text.as_bytes()[start.saturating_sub(MAX_NAME_DISTANCE)..start];
         let is_unbroken = || text[value.clone()].bytes().all(|byte| byte.is_ascii_graphic());
-        let is_suspect =
-            value.len() >= random::MIN_LENGTH && is_unbroken() && names::may_hold_secret(before);
+        let is_suspect = is_unbroken() && names::may_hold_secret(before);
         (is_suspect && random::is_random(&text[value])).then_some(start)
     })
 }

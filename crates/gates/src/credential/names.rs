@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use regex::bytes::Regex;
 
 const SECRET_WORDS: &[&str] = &[
     "secret",
@@ -140,12 +140,18 @@ pub(super) fn is_secret(name: &str) -> bool {
 
 /// False only if no part of `text` can be a secret's name.
 pub(super) fn may_hold_secret(text: &[u8]) -> bool {
-    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let words = SECRET_WORDS.iter().chain(&["key"]);
-        AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .build(words)
-            .expect("the words are constants")
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        // A few short stems are searched for with vector instructions; the whole words would not be.
+        Regex::new("(?i-u)secret|token|pass|pwd|creden|key|authoriz|bearer|senha")
+            .expect("the pattern is a constant")
     });
     WORDS.is_match(text)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_stems_cover_every_secret_word() {
+        assert!(super::SECRET_WORDS.iter().all(|word| super::may_hold_secret(word.as_bytes())));
+    }
 }

@@ -28,7 +28,7 @@ pub const CHECKS: &[Check] = &[
         points: 3,
         effort: Moderate,
         needs: Some("CTX-01"),
-        remediation: "Give it 20 lines under two headings: commands, layout, and what the code \
+        remediation: "Give the root guide 20 lines under two headings, with only what the code \
                       cannot tell.",
         run: guide_has_substance,
     },
