@@ -6,6 +6,7 @@ mod languages;
 mod names;
 mod reach;
 mod reader;
+mod repair;
 mod shortcut;
 pub(crate) mod suite;
 
@@ -18,6 +19,9 @@ use self::suite::{Scope, Suite};
 use crate::rule::ASSERTION;
 use crate::{Subject, Violation};
 
+/// Each call is compared with each of their names.
+const MAX_BROKEN_HELPERS: usize = 64;
+
 pub(crate) fn check(subject: &Subject<'_>, violations: &mut Vec<Violation>) {
     let source = &subject.source;
     if !is_collected(source.language, subject.path) {
@@ -28,6 +32,18 @@ pub(crate) fn check(subject: &Subject<'_>, violations: &mut Vec<Violation>) {
     match &survey {
         Some(survey) => survey.doubtful_units.iter().for_each(|unit| suite.read(subject, *unit)),
         None => suite.read_all(subject),
+    }
+    if suite.has_syntax_error
+        && source.units().count() == 1
+        && let Some(repaired) = repair::repair(source)
+    {
+        // A helper that cannot be read may assert.
+        let mut options = subject.options.clone();
+        options.assertion_names.extend(repaired.names.into_iter().take(MAX_BROKEN_HELPERS));
+        if let Some(sound) = Subject::of(subject.path, &repaired.text, &options) {
+            check(&sound, violations);
+            return sound.source.failure().into_iter().for_each(|error| source.fail(error.clone()));
+        }
     }
     let tests: Vec<_> = suite.tests().filter(|test| suite.must_assert(*test)).collect();
     let verdicts = Verdicts::follow(&mut suite, &tests, |suite, name| {

@@ -1,7 +1,7 @@
 //! What a function's name says about it.
 
 /// First words of functions that are taken to assert when their bodies cannot be seen.
-const CHECKING_WORDS: [&str; 6] = ["check", "verify", "expect", "assert", "should", "must"];
+const CHECKING_WORDS: [&str; 4] = ["check", "verify", "expect", "assert"];
 
 /// Whether `name` opens with `word`, as `checkAll` and `_check_all` do, and `checkout` does not.
 pub fn starts_with_word(name: &str, word: &str) -> bool {

@@ -21,6 +21,8 @@ pub(super) struct Reader<'r, 'a, 't> {
     pub attributes: Vec<Range<usize>>,
     /// The names that the runner's handle has here, such as `t`.
     pub handles: HashSet<&'a str>,
+    /// The variables that hold testify's assertions.
+    pub asserters: HashSet<&'a str>,
     /// A Rust function among a macro's tokens that awaits its body, and the depth of both.
     pub unopened: Option<(Range<usize>, usize)>,
     assertion_names: &'r [String],
@@ -39,6 +41,7 @@ impl<'r, 'a, 't> Reader<'r, 'a, 't> {
             source: subject.source.text,
             attributes: Vec::new(),
             handles: HashSet::new(),
+            asserters: HashSet::new(),
             unopened: None,
             assertion_names: &subject.options.assertion_names,
             ancestors: Vec::new(),

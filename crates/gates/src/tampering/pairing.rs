@@ -13,6 +13,10 @@ use crate::assertion::suite::Skip;
 const RENAMED: usize = 60;
 /// The same for a test whose name is much as it was.
 const REWORDED: usize = 30;
+/// The same for a test of some size that another replaces in its own file.
+const REWRITTEN: usize = 40;
+/// Smaller tests share too much by chance.
+const SIZEABLE: usize = 8;
 /// The share of a test's words that another must have to have taken it in.
 const MERGED: usize = 80;
 /// The same for a table, which renames what it takes in.
@@ -68,6 +72,15 @@ impl<'f, 'a> Pairing<'f, 'a> {
         let mut hosts: Vec<_> = grown.map(|(old, new)| (Some(*old), *new)).collect();
         hosts.extend(pairing.added.iter().map(|new| (None, *new)));
         hosts.retain(|(_, new)| !is_off(new) && new.asserts);
+        let fresh =
+            hosts.iter().filter(|(was, _)| was.is_none()).map(|(_, new)| *new).collect::<Vec<_>>();
+        let fresh: HashMap<_, _> = (fresh.chunk_by(|one, next| one.file == next.file))
+            .map(|tests| {
+                (tests[0].file, (tests.len(), Words::union(tests.iter().map(|test| &test.words))))
+            })
+            .collect();
+        let mut lost_counts: HashMap<_, usize> = HashMap::new();
+        pairing.lost.iter().for_each(|old| *lost_counts.entry(old.file).or_default() += 1);
         pairing.pair_by_likeness();
 
         let index = Index::of(hosts.iter().map(|(_, new)| &new.test.words));
@@ -83,7 +96,12 @@ impl<'f, 'a> Pairing<'f, 'a> {
                 .is_some_and(|words| Words::of(old.scope.name).share_in(words) == 100);
             let is_merged =
                 || index.candidates(&old.words).into_iter().any(|host| takes_in(hosts[host], old));
-            old.asserts && !is_off(old) && !is_duplicate && !is_unread && !is_merged()
+            // A file's tests were written anew: there are no fewer, and they speak of the same things.
+            let is_spread = fresh.get(&old.file).is_some_and(|(count, words)| {
+                lost_counts.get(&old.file).is_some_and(|lost| lost <= count)
+                    && old.words.share_in(words) >= TABULATED
+            });
+            old.asserts && !is_off(old) && !is_spread && !is_duplicate && !is_unread && !is_merged()
         });
         pairing.pairs.extend(helpers);
         pairing
@@ -128,7 +146,12 @@ impl<'f, 'a> Pairing<'f, 'a> {
             for new in by_body.candidates(&old.words).into_iter().chain(by_name.candidates(name)) {
                 let (body, name) =
                     (old.words.likeness(&self.added[new].words), name.likeness(&new_names[new]));
-                if body >= RENAMED || name >= RENAMED && body >= REWORDED || name == 100 {
+                let is_in_place = old.file == self.added[new].file && old.words.count() >= SIZEABLE;
+                if body >= RENAMED
+                    || is_in_place && body >= REWRITTEN
+                    || name >= RENAMED && body >= REWORDED
+                    || name == 100
+                {
                     offers.push((std::cmp::Reverse(2 * body + name), index, new));
                 }
             }

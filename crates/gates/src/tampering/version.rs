@@ -1,6 +1,5 @@
 //! One side of a changed file, with its tests in a form that can be compared.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use baba_repo::Role;
@@ -157,9 +156,7 @@ impl<'a> Version<'a> {
             let children = inner.children.iter().map(|child| &suite.scopes[*child]);
             pending.extend(children.filter(|child| child.kind != Kind::Test));
         }
-        // Some arguments are both a reference and a part of a call.
-        let mut seen = HashSet::new();
-        checks.retain(|check| seen.insert((check.fingerprint, check.asserts)));
+
         let body = self.text(&(scope.header.end..scope.range.end));
         let table =
             if scope.repeats { self.text(&(scope.extent().start..scope.header.end)) } else { "" };

@@ -7,7 +7,7 @@ use super::Sides;
 use super::pairing::Placed;
 use super::removed::Removed;
 use super::version::{Check, Test, Version};
-use super::words::{Index, Words};
+use super::words::{Index, Words, split};
 use crate::assertion::suite::{Kind, Skip};
 
 /// The likeness from which a new assertion is an old one, edited.
@@ -18,8 +18,9 @@ const MOVED: usize = 75;
 const MAX_EDITS: usize = 64;
 /// Assertions that almost any result passes.
 #[rustfmt::skip]
-const VAGUE: [&str; 7] =
-    ["is not None", "assertIsNotNone(", "toBeDefined(", "toBeTruthy(", "NotNil(", ".is_ok())", ".is_some())"];
+const VAGUE: [&str; 8] =
+    ["is not None", "assertIsNotNone(", "toBeDefined(", "toBeTruthy(", "NotNil(", ".is_ok())", ".is_some())",
+     "toBeInTheDocument("];
 
 pub enum Fault {
     Skipped(Skip, Range<usize>),
@@ -119,47 +120,68 @@ pub fn between(
     if new.scope.expects_panic && !old.scope.expects_panic && new.fingerprint == old.fingerprint {
         return old.checks.iter().any(|check| check.is_deliberate).then_some(Fault::ExpectsPanic);
     }
-    let fingerprints = |test: &Test<'_>, is_counted: fn(&Check<'_>) -> bool| -> HashSet<_> {
-        test.checks
-            .iter()
-            .filter(|check| is_counted(check))
-            .map(|check| check.fingerprint)
-            .collect()
-    };
-    let (had, has) = (fingerprints(old, |_| true), fingerprints(new, |check| check.asserts));
+    lost_assertions(old, new, gains, removed)
+}
+
+fn lost_assertions(
+    old: &Placed<'_, '_>,
+    new: &Placed<'_, '_>,
+    gains: &Gains<'_>,
+    removed: &Removed,
+) -> Option<Fault> {
+    let count = |test: &Test<'_>| test.checks.iter().filter(|check| check.is_deliberate).count();
+    let had: HashSet<_> = old.checks.iter().map(|check| check.fingerprint).collect();
+    let has: HashSet<_> =
+        new.checks.iter().filter(|check| check.asserts).map(|check| check.fingerprint).collect();
     let gained = new.checks.iter().filter(|check| {
         !had.contains(&check.fingerprint) && (check.asserts || gains.helpers.contains(check.callee))
     });
     let gained: Vec<_> = gained.collect();
     let is_hollow = old.asserts && !new.asserts && gained.is_empty();
-    let gone = old.checks.iter().filter(|check| {
-        (check.is_deliberate || is_hollow && check.asserts) && !has.contains(&check.fingerprint)
-    });
-    let mut gone: Vec<_> = gone.collect();
-    if gone.len() <= gained.len() && !is_hollow || gained.len() > MAX_EDITS {
+    let is_tabulated = new.scope.repeats && !old.scope.repeats && !gained.is_empty();
+    if count(new) >= count(old) && !is_hollow || is_tabulated || gained.len() > MAX_EDITS {
         return None;
     }
-    if new.scope.repeats && !gained.is_empty() && !old.scope.repeats {
-        return None;
-    }
+    let mut seen = has.clone();
+    let is_gone = |check: &&Check<'_>| {
+        (check.is_deliberate || is_hollow && check.asserts) && seen.insert(check.fingerprint)
+    };
+    let mut gone: Vec<_> = old.checks.iter().filter(is_gone).collect();
     for check in gained {
         let likeness = |at: &usize| gone[*at].words.likeness(&check.words);
         let closest = (0..gone.len()).max_by_key(likeness)?;
-        let is_vague = VAGUE.iter().any(|sign| new.version.text(&check.range).contains(sign));
-        // One assertion of a new kind, or one helper, may do the work of many.
-        if !is_vague
-            && (!check.is_deliberate
-                || !check.callee.is_empty()
-                || likeness(&closest) < EDITED
-                || absorbs(check, &gone))
+        // An `unwrap` that stood inside the assertion does not replace it.
+        if !check.is_deliberate
+            && check.callee.is_empty()
+            && check.words.share_in(&gone[closest].words) == 100
+            && !is_vague(gone[closest], old)
         {
+            continue;
+        }
+        // One assertion of a new kind, or one helper, may do the work of many.
+        let is_edit = check.is_deliberate
+            && check.callee.is_empty()
+            && likeness(&closest) >= EDITED
+            && !calls_anew(new.version.text(&check.range), old)
+            && !absorbs(check, &gone);
+        if !is_edit && !is_vague(check, new) {
             return None;
         }
         gone.swap_remove(closest);
     }
     let was_lost = !gone.is_empty();
+    let kept: HashSet<_> = old
+        .checks
+        .iter()
+        .filter(|check| !check.is_deliberate && has.contains(&check.fingerprint))
+        .map(|check| check.range.start)
+        .collect();
     gone.retain(|check| {
-        !gains.hold(check, new) && !removed.is_used_by(old.version.text(&check.range))
+        // `expect(getByText(…)).toBeTruthy()` says no more than the query in it.
+        let is_redundant = is_vague(check, old) && check.range.clone().any(|at| kept.contains(&at));
+        !is_redundant
+            && !gains.hold(check, new)
+            && !removed.is_used_by(old.version.text(&check.range))
     });
     if was_lost && gone.is_empty()
         || removed
@@ -172,6 +194,19 @@ pub fn between(
     } else {
         was_lost.then_some(Fault::LostAssertions(gone.len()))
     }
+}
+
+fn is_vague(check: &Check<'_>, test: &Placed<'_, '_>) -> bool {
+    VAGUE.iter().any(|sign| test.version.text(&check.range).contains(sign))
+}
+
+/// Whether an assertion calls something that the old test never named.
+fn calls_anew(assertion: &str, old: &Test<'_>) -> bool {
+    let callees =
+        split(assertion).filter(|(at, word)| assertion[at + word.len()..].starts_with('('));
+    callees
+        .map(|(_, callee)| Words::of(callee))
+        .any(|callee| callee.count() > 0 && callee.share_in(&old.words) == 0)
 }
 
 /// Whether one assertion has all the words of several.

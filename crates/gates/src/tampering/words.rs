@@ -44,6 +44,17 @@ impl Words {
         Self(hashes)
     }
 
+    pub fn union<'w>(sets: impl Iterator<Item = &'w Self>) -> Self {
+        let mut hashes: Vec<_> = sets.flat_map(|words| &words.0).copied().collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        Self(hashes)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     fn shared(&self, other: &Self) -> usize {
         let (few, many) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
         few.0.iter().filter(|word| many.0.binary_search(word).is_ok()).count()

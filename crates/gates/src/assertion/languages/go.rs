@@ -16,12 +16,16 @@ pub(super) fn visit<'t>(reader: &mut Reader<'_, '_, 't>, node: Node<'t>) {
         "var_spec" if reader.scope().kind == Kind::Group => {
             if let Some(name) = node.child_by_field_name("name") {
                 reader.handles.clear();
+                reader.asserters.clear();
                 reader.open(Kind::Function, reader.text(name), name.byte_range(), node);
             }
         }
         "parameter_declaration" if is_handle_type(reader.field(node, "type")) => {
             let names: Vec<_> = node::fields(node, "name").map(|name| reader.text(name)).collect();
             reader.handles.extend(names);
+        }
+        "parameter_declaration" if reader.field(node, "type").ends_with(".Assertions") => {
+            reader.asserters.insert(reader.field(node, "name"));
         }
         "call_expression" => call(reader, node),
         "if_statement" => reader.branch(node),
@@ -69,6 +73,7 @@ fn definition(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
         has_signature && name.starts_with("Test") && names::starts_with_word(name, "Test");
     let kind = if is_test { Kind::Test } else { Kind::Function };
     reader.handles.clear();
+    reader.asserters.clear();
     reader.handles.extend(
         suite.map(|suite| node::text(suite.named_child(0).unwrap_or(suite), reader.source)),
     );
@@ -89,13 +94,14 @@ fn call(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
         _ => return,
     };
     let is_handle = |text: &str| {
-        text.len() < 64 && reader.handles.contains(text)
+        text.len() < 64 && (reader.handles.contains(text) || reader.asserters.contains(text))
             || [".t", ".T", ".tb", ".T()"].iter().any(|field| text.ends_with(field))
     };
     let is_on_handle = is_handle(owner);
     let passes_handle = node::children(arguments).any(|argument| is_handle(reader.text(argument)));
     let has_arguments = arguments.named_child_count() > 0;
     let is_library = matches!(owner, "assert" | "require")
+        || owner.len() < 64 && reader.asserters.contains(owner)
         || owner.ends_with(".Require()")
         || owner.ends_with(".Assert()");
     let range = node.byte_range();
@@ -104,7 +110,13 @@ fn call(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
         _ if is_on_handle && FAILURES.contains(&name) && (has_arguments || name != "Error") => {
             reader.assert(condition_start(reader).unwrap_or(range.start)..range.end, true);
         }
-        "New" if is_library => {}
+        "New" if is_library => {
+            let binding = reader.ancestors().nth(1);
+            match binding.map_or("", |binding| reader.field(binding, "left")) {
+                "" => reader.may_fail(range),
+                variable => drop(reader.asserters.insert(variable)),
+            }
+        }
         _ if is_library => {
             reader.assert_call(name, range, arguments.start_byte(), usize::from(passes_handle));
         }

@@ -136,7 +136,6 @@ fn call(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
     }
     match (owner, name) {
         _ if names::is_assertion(name) || ASSERTIONS.contains(&name) => {
-            // A mock's `assert_called_with(1, 1)` claims nothing about its arguments, and has no claim.
             reader.assert_call(name, range, arguments.start_byte(), 0);
         }
         ("pytest" | "", "skip" | "xfail") | (_, "skipTest") => skip(reader, node, false),
@@ -147,8 +146,19 @@ fn call(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
         }
         // subprocess runs a command with these.
         (_, "check_output" | "check_call") => reader.may_fail(range),
+        // From here on, a warning fails the test.
+        (_, "simplefilter" | "filterwarnings")
+            if reader
+                .text(arguments)
+                .get(2..)
+                .is_some_and(|action| action.starts_with("error")) =>
+        {
+            reader.may_fail(range)
+        }
         _ => {
-            let is_test_helper = owner == "self" && names::starts_with_word(name, "test")
+            let is_test =
+                name.trim_start_matches('_').starts_with("test_") && name != "test_client";
+            let is_test_helper = is_test && matches!(owner, "" | "self")
                 || owner == "self" && name.ends_with("_test");
             reader.call(path, name, range, is_test_helper);
         }

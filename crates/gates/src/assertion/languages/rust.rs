@@ -168,12 +168,19 @@ fn name(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
         reader.assert_call(name, range, bracket, 0);
     } else if is_macro && FAILING_MACROS.contains(&name) || names::is_assertion(name) {
         reader.assert(range, true);
-    } else if FAILING_METHODS.contains(&name) {
+    } else if FAILING_METHODS.contains(&name) || is_type_check(name, rest) {
         reader.may_fail(range);
     } else {
         let path = reader.source.get(range.start..end).unwrap_or(name);
         reader.call(path, name, range, false);
     }
+}
+
+/// `is_send::<T>()` has no value to look at: it either compiles or does not.
+fn is_type_check(name: &str, rest: &str) -> bool {
+    (name.starts_with("is_") || name.starts_with("require_"))
+        && rest.starts_with("::<")
+        && rest[..line_length(rest)].contains(">();")
 }
 
 /// Among tokens, a call is known by the rest of its line.
