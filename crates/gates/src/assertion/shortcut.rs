@@ -90,6 +90,13 @@ impl<'s> Survey<'s> {
         self.code.len() - self.code.get(at..).unwrap_or_default().trim_ascii_start().len()
     }
 
+    /// The indentation of the line that holds `at`, unless that line starts far back.
+    fn indent_at(&self, at: usize) -> Option<usize> {
+        let from = at.saturating_sub(256);
+        let line = memchr::memrchr(b'\n', &self.code[from..at]).map(|end| from + end + 1);
+        line.map(|line| self.skip_blanks(line) - line)
+    }
+
     fn word_from(&self, at: usize) -> &'s [u8] {
         let rest = self.code.get(at..).unwrap_or_default();
         &rest[..rest.iter().take_while(|byte| is_word_byte(**byte)).count()]
@@ -131,12 +138,28 @@ impl<'s> Survey<'s> {
     /// Whether `body` has an assertion that can fail, before anything that might keep it from failing.
     /// `asserts` is given a word, where it starts, and the text after it.
     fn evidently(&self, body: Range<usize>, asserts: impl Fn(&str, usize, &str) -> bool) -> bool {
-        for (at, word) in self.words(body) {
+        let is_python = self.source.language == Language::Python;
+        let (mut return_indent, mut has_handler) = (None, None);
+        for (at, word) in self.words(body.clone()) {
             let rest = &self.source.text[at + word.len()..];
             match word {
+                // A later line that is indented less shows that the `return` was in a block of its own.
+                "return" if is_python => {
+                    return_indent =
+                        return_indent.into_iter().chain(self.indent_at(at).or(Some(0))).min();
+                }
+                "try"
+                    if is_python
+                        && !*has_handler.get_or_insert_with(|| {
+                            memmem::find(&self.code[body.clone()], b"except").is_some()
+                        }) => {}
                 "return" | "try" => return false,
                 "if" if self.may_never_hold(at + word.len()) => return false,
-                _ if asserts(word, at, rest) => return true,
+                _ if asserts(word, at, rest) => {
+                    return return_indent.is_none_or(|outer| {
+                        self.indent_at(at).is_some_and(|indent| indent < outer)
+                    });
+                }
                 _ => {}
             }
         }

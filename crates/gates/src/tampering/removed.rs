@@ -43,7 +43,7 @@ pub struct Removed {
     modules: HashSet<String>,
     /// By file: the helpers that use removed code.
     helpers: RefCell<HashMap<usize, HashSet<u64>>>,
-    /// By file and start: whether a group's set-up uses removed code.
+    /// By file and scope: whether a group's set-up uses removed code.
     groups: RefCell<HashMap<(usize, usize), bool>>,
 }
 
@@ -125,23 +125,22 @@ impl Removed {
                 .collect()
         });
         let is_group_explained = || {
-            let is_file_gone = file.after.tests.is_empty();
-            let is_group_gone =
-                test.scope.parent != FILE && !file.after.code.contains(test.group.0);
+            test.scope.parent != FILE
+                && !file.after.code.contains(test.group.0)
+                && self.is_used_by(version.text(&test.group.1))
+        };
+        let is_file_explained = || {
             let first = version.tests.first().map_or(0, |first| first.scope.extent().start);
             let module = module_of(&file.change.path);
             let subject = module.trim_start_matches("test_").trim_end_matches("_test");
-            is_file_gone
+            file.after.tests.is_empty()
                 && (self.modules.contains(subject) || self.is_used_by(version.text(&(0..first))))
-                || is_group_gone && self.is_used_by(version.text(&test.group.1))
         };
+        let mut groups = self.groups.borrow_mut();
         self.is_used_by(code)
             || uses(code, helpers)
-            || *self
-                .groups
-                .borrow_mut()
-                .entry((test.file, test.group.1.start))
-                .or_insert_with(is_group_explained)
+            || *groups.entry((test.file, FILE)).or_insert_with(is_file_explained)
+            || *groups.entry((test.file, test.scope.parent)).or_insert_with(is_group_explained)
     }
 }
 

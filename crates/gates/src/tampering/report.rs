@@ -13,11 +13,18 @@ use crate::assertion::suite::{Kind, Scope, Skip};
 use crate::rule::TAMPERING;
 use crate::{Violation, language_of};
 
+/// A skip, and the tests that it newly holds back.
+struct Mark<'f, 'a> {
+    skip: Skip,
+    range: Range<usize>,
+    tests: Vec<Placed<'f, 'a>>,
+}
+
 pub struct Report<'f, 'a> {
     files: &'f [Sides<'a>],
     found: Vec<Tampered>,
     /// By file and the start of the mark, since one mark may skip many tests.
-    skipped: BTreeMap<(usize, usize), (Skip, Range<usize>, Vec<Placed<'f, 'a>>)>,
+    skipped: BTreeMap<(usize, usize), Mark<'f, 'a>>,
     deleted: BTreeMap<usize, Vec<Placed<'f, 'a>>>,
 }
 
@@ -29,12 +36,12 @@ impl<'f, 'a> Report<'f, 'a> {
     pub fn weakened(&mut self, test: &Placed<'f, 'a>, fault: Fault) {
         let (what, remedy) = match fault {
             Fault::Skipped(skip, range) => {
-                let mark = self.skipped.entry((test.file, range.start)).or_insert((
+                let mark = self.skipped.entry((test.file, range.start)).or_insert(Mark {
                     skip,
                     range,
-                    Vec::new(),
-                ));
-                return mark.2.push(*test);
+                    tests: Vec::new(),
+                });
+                return mark.tests.push(*test);
             }
             Fault::ExpectsPanic => (
                 "is now expected to panic".to_owned(),
@@ -77,8 +84,8 @@ impl<'f, 'a> Report<'f, 'a> {
     }
 
     pub fn finish(mut self) -> Vec<Tampered> {
-        for ((file, _), (skip, mark, tests)) in std::mem::take(&mut self.skipped) {
-            self.add_skip(file, skip, mark, &tests);
+        for ((file, _), Mark { skip, range, tests }) in std::mem::take(&mut self.skipped) {
+            self.add_skip(file, skip, range, &tests);
         }
         for (file, tests) in std::mem::take(&mut self.deleted) {
             self.add_deletions(file, &tests);

@@ -29,7 +29,8 @@ const LANGUAGES: [Fragments; 4] = [
         statements: &[
             "run()", "one()", "self.two()", "check_it()", "assert a", "assert True", "assert (a,\n 'm')", "return",
             "self.assertEqual(a, a)", "self.assertEqual(a, 1)", "'assert a' # assert a", "if 0: assert a",
-            "try: assert a\n    except: pass", "self.skipTest('a')", "def assert_it(): pass", "run(one)",
+            "try: assert a\n    except: pass", "self.skipTest('a')", "def assert_it(): pass",
+            "if a:\n      return", "try: assert a\n    finally: run()", "run(one)",
         ],
     },
     Fragments {

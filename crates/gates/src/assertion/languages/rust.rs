@@ -32,10 +32,10 @@ pub(super) fn visit<'t>(reader: &mut Reader<'_, '_, 't>, node: Node<'t>) {
             reader.unopened = (length > 0).then(|| (node.start_byte()..end, reader.depth()));
         }
         "identifier" | "field_identifier" => name(reader, node),
-        "?" if is_token || reader.parent_kind() == "try_expression" => {
-            if reader.is_inside(Kind::Test) {
-                reader.may_fail(node.byte_range());
-            }
+        "?" if (is_token || reader.parent_kind() == "try_expression")
+            && reader.is_inside(Kind::Test) =>
+        {
+            reader.may_fail(node.byte_range())
         }
         "if_expression" => reader.branch(node),
         "for" => reader.scope().repeats = true,
