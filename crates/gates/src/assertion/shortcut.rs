@@ -200,7 +200,9 @@ impl<'s> Survey<'s> {
                     match word {
                         "assert" => claim::statement_can_fail(rest),
                         "raises" | "warns" => {
-                            rest.starts_with('(') && self.code[..at].ends_with(b".")
+                            rest.starts_with('(')
+                                && !rest.starts_with("(None)")
+                                && self.code[..at].ends_with(b".")
                         }
                         _ => {
                             names::is_assertion(word)

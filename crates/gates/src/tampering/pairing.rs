@@ -88,14 +88,22 @@ impl<'f, 'a> Pairing<'f, 'a> {
             .filter(|(_, file)| file.after.has_syntax_error)
             .map(|(index, file)| (index, Words::of(&file.after.code)))
             .collect();
+        let helper_words: Vec<_> = files
+            .iter()
+            .map(|file| Words::union(file.after.helpers.iter().map(|helper| &helper.words)))
+            .collect();
         pairing.lost.retain(|old| {
             let is_duplicate = running.contains(&(old.file, old.fingerprint))
                 || moved.contains(&(old.scope.name, old.fingerprint));
             let is_unread = broken
                 .get(&old.file)
                 .is_some_and(|words| Words::of(old.scope.name).share_in(words) == 100);
-            let is_merged =
-                || index.candidates(&old.words).into_iter().any(|host| takes_in(hosts[host], old));
+            let is_merged = || {
+                index
+                    .candidates(&old.words)
+                    .into_iter()
+                    .any(|host| takes_in(hosts[host], &helper_words[hosts[host].1.file], old))
+            };
             // A file's tests were written anew: there are no fewer, and they speak of the same things.
             let is_spread = fresh.get(&old.file).is_some_and(|(count, words)| {
                 lost_counts.get(&old.file).is_some_and(|lost| lost <= count)
@@ -181,13 +189,20 @@ fn is_off(test: &Test<'_>) -> bool {
 }
 
 /// Whether `host`, which was `was` before, now does what `old` did.
-fn takes_in((was, host): (Option<Placed<'_, '_>>, Placed<'_, '_>), old: &Test<'_>) -> bool {
+fn takes_in(
+    (was, host): (Option<Placed<'_, '_>>, Placed<'_, '_>),
+    helpers: &Words,
+    old: &Test<'_>,
+) -> bool {
     let share = old.words.share_in(&host.words);
     let has_grown = was.is_none_or(|was| old.words.share_in(&was.words) < share);
     let count = |test: &Test<'_>| test.checks.iter().filter(|check| check.asserts).count();
     let asserts_more = was.is_some_and(|was| count(&was) < count(&host));
     if host.scope.repeats {
-        has_grown && share >= TABULATED
+        // The rows are in the table, and the steps may be in a helper.
+        has_grown
+            && (share >= TABULATED
+                || share >= REWORDED && old.words.without(helpers).share_in(&host.words) >= MERGED)
     } else {
         asserts_more && share >= MERGED
     }

@@ -139,7 +139,14 @@ fn lost_assertions(
     let gained: Vec<_> = gained.collect();
     let is_hollow = old.asserts && !new.asserts && gained.is_empty();
     let is_tabulated = new.scope.repeats && !old.scope.repeats && !gained.is_empty();
-    if count(new) >= count(old) && !is_hollow || is_tabulated || gained.len() > MAX_EDITS {
+    // With a new name and new assertions, it is another test.
+    let is_rewritten = new.scope.name != old.scope.name
+        && gained.iter().any(|check| check.is_deliberate && !is_vague(check, new));
+    if count(new) >= count(old) && !is_hollow
+        || is_tabulated
+        || is_rewritten
+        || gained.len() > MAX_EDITS
+    {
         return None;
     }
     let mut seen = has.clone();

@@ -51,6 +51,10 @@ impl Words {
         Self(hashes)
     }
 
+    pub fn without(&self, other: &Self) -> Self {
+        Self(self.0.iter().copied().filter(|word| other.0.binary_search(word).is_err()).collect())
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

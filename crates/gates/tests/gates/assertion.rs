@@ -48,6 +48,7 @@ fn python_assertions_count_only_if_they_can_fail() {
         "pass", "assert True", "assert 1 == 1", "assert 2 + 2 == 4, 'm'", "assert (a, 'm')", "assert a == a",
         "assert a or True", "assert not None", "assert 'text'", "self.assertEqual(1, 1)", "self.assertIs(a, a)",
         "self.assertFalse(False)", "self.assertIsNone(None)", "checkout(cart)", "spy.assert_called",
+        "return run() == 1", "with pytest.warns(None): run()",
         "return\n    assert a", "if False: assert a", "try: assert a\n    except AssertionError: pass",
     ]);
 }
@@ -137,6 +138,7 @@ const shows = (text) => expect(<p>it's</p>).toHaveText(text);
 const build = () => 1;
 it('named', shows);
 it.concurrent.each([1])('builds', build); // BAD
+it('wrapped', fakeAsync(() => { build(); })); // BAD
 test.beforeEach(() => {});
 test('optional', { skip: true }, () => {});
 ",

@@ -62,6 +62,7 @@ fn python_tests_are_weakened() {
 fn python_tests_are_refactored() {
     check_edits("test_shapes.py", &[AREA, EDGE].concat(), &[
         ("== 22", "== 23", ""),
+        (AREA, "def test_area_of_a_box():\n    assert area(2, 3) == 6.0\n", ""),
         ("test_edge():\n    assert perimeter(4, 7)", "test_outline():\n    assert perimeter(4, b=7)", ""),
         ("    assert area(0", "def test_flat():\n    assert area(0", ""),
         (AREA, "def same(a, b, c):\n    assert area(a, b) == c\ndef test_area():\n    same(2, 3, 6)\n    same(0, 5, 0)\n", ""),
@@ -109,6 +110,35 @@ fn a_test_may_be_rewritten_as_several() {
     let part = |name: &str| format!("def test_{name}():\n    assert shown(page({name}))\n");
     let parts = ["title", "menu", "logo", "footer", "banner"].map(part).concat();
     check_edits("test_page.py", whole, &[(whole, &parts, "")]);
+}
+
+#[test]
+fn tests_may_become_the_rows_of_a_table_that_a_helper_checks() {
+    let steps = |input: &str, want: &str| {
+        format!(
+            "\tif got := Title({input}); got != {want} {{\n\t\tt.Fatal(\"the result was unexpected\")\n\t}}\n"
+        )
+    };
+    let test = |name: &str, body: &str| format!("func Test{name}(t *testing.T) {{\n{body}}}\n");
+    let tests = test("One", &steps("`ant hill`", "`Ant Hill`"))
+        + &test("Two", &steps("`bee hive`", "`Bee Hive`"));
+    let rows = "\tfor a, b := range map[string]string{`ant hill`: `Ant Hill`, `bee hive`: `Bee Hive`} {\n\t\tsame(t, a, b)\n\t}\n";
+    let table = format!(
+        "func same(t *testing.T, a, b string) {{\n{}}}\n{}",
+        steps("a", "b"),
+        test("All", rows)
+    );
+    check_edits("a_test.go", &format!("package a\n{tests}"), &[(&tests, &table, "")]);
+}
+
+#[test]
+fn a_helper_may_not_lose_its_assertions_either() {
+    let tests = "def compare(a):\n    assert a.width == 2\n    assert a.name == 'box'\ndef test_a():\n    compare(make())\n";
+    check_edits(
+        "test_a.py",
+        tests,
+        &[("    assert a.width == 2\n", "", "helper `compare` lost an assertion")],
+    );
 }
 
 #[test]

@@ -168,11 +168,15 @@ fn test_body(reader: &mut Reader<'_, '_, '_>, callback: Node<'_>, takes_row: boo
         // The body is a function with a name, or the result of a call.
         let name = reader.text(callback.child_by_field_name("function").unwrap_or(callback));
         let name = &name[..name.floor_char_boundary(256)];
+        // A wrapper such as `fakeAsync` hides nothing: its callback is read.
+        let mut arguments =
+            callback.child_by_field_name("arguments").into_iter().flat_map(node::children);
+        let is_unseen = !arguments.any(is_function);
         return reader.call(
             name,
             name.rsplit('.').next().unwrap_or(name),
             callback.byte_range(),
-            true,
+            is_unseen,
         );
     };
     reader.early_returns(body);

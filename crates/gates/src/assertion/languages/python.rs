@@ -25,6 +25,16 @@ const OTHER_ROLES: [&str; 13] = [
     "put", "delete", "command", "task", "nottest",
 ];
 
+const VERDICTS: [&str; 7] = [
+    "true",
+    "false",
+    "none",
+    "identifier",
+    "comparison_operator",
+    "boolean_operator",
+    "not_operator",
+];
+
 pub(super) fn visit<'t>(reader: &mut Reader<'_, '_, 't>, node: Node<'t>) {
     match node.kind() {
         "decorator" => reader.attributes.push(node.byte_range()),
@@ -91,7 +101,10 @@ fn definition(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
     if let Some(body) = node.child_by_field_name("body").filter(|_| kind == Kind::Test) {
         reader.early_returns(body);
         let last = statements(body).last().filter(|last| last.kind() == "return_statement");
-        reader.scope().returns_value = last.is_some_and(|last| last.named_child_count() > 0);
+        let value = last.and_then(|last| last.named_child(0));
+        // `return True` is a verdict, which the runner ignores. Django's views ask `test_func` for one.
+        reader.scope().returns_value =
+            value.is_some_and(|value| name == "test_func" || !VERDICTS.contains(&value.kind()));
         // pytest-benchmark measures, and has nothing to assert.
         if reader.field(node, "parameters").contains("benchmark") {
             reader.may_fail(name_node.byte_range());
@@ -135,6 +148,8 @@ fn call(reader: &mut Reader<'_, '_, '_>, node: Node<'_>) {
         return;
     }
     match (owner, name) {
+        // It only records warnings.
+        (_, "warns") if reader.text(arguments) == "(None)" => {}
         _ if names::is_assertion(name) || ASSERTIONS.contains(&name) => {
             reader.assert_call(name, range, arguments.start_byte(), 0);
         }
