@@ -44,17 +44,11 @@ pub fn lex(language: Language, text: &str) -> Option<Lexed> {
     let lexer = Lexer { language, bytes: text.as_bytes() };
     let openers: &[u8] = match language {
         Language::Python => b"\"'#",
-        Language::Go
-        | Language::Rust
-        | Language::JavaScript
-        | Language::TypeScript
-        | Language::Tsx => b"\"'/`",
+        Language::Go | Language::Rust | Language::TypeScript => b"\"'/`",
+        Language::JavaScript | Language::Tsx => b"\"'/`<",
         _ => return None,
     };
-    let may_have_jsx = matches!(language, Language::JavaScript | Language::Tsx);
-    if may_have_jsx && (text.contains("</") || text.contains("/>")) {
-        return None;
-    }
+
     let mut is_opener = [false; 256];
     openers.iter().for_each(|byte| is_opener[usize::from(*byte)] = true);
 
@@ -122,6 +116,11 @@ impl Lexer<'_> {
                 )
             }
             (Python, _) => return Some(None),
+            (Language::JavaScript | Language::Tsx, [b'<', ..]) => {
+                // Where an operand is due, `<` opens an element, whose text may hold any quote.
+                let is_jsx = !before.ends_with(b"<") && expects_operand(before);
+                return (!is_jsx).then_some(None);
+            }
             (_, [b'/', b'/', ..]) => (Comment, line_end()),
             (Rust, [b'/', b'*', ..]) => (Comment, self.nested_comment(start)?),
             (_, [b'/', b'*', ..]) => (Comment, self.find(start + 2, b"*/")? + 2),
@@ -226,7 +225,7 @@ fn expects_operand(before: &[u8]) -> bool {
         code @ [.., last] if is_word_byte(*last) => {
             matches!(
                 last_word(code),
-                b"return" | b"typeof" | b"case" | b"in" | b"of" | b"yield" | b"await"
+                b"return" | b"typeof" | b"case" | b"in" | b"of" | b"yield" | b"await" | b"default"
             )
         }
         _ => true,
@@ -267,6 +266,7 @@ mod tests {
     fn gives_up_where_only_a_parser_can_tell() {
         assert!(lex(Python, "x = 'open\n").is_none());
         assert!(lex(JavaScript, "<p>it's 'fine</p>").is_none());
+        assert!(lex(JavaScript, "a < b << c; tag('</p>')").is_some());
         assert!(lex(JavaScript, &"`${".repeat(100_000)).is_none());
     }
 }

@@ -91,6 +91,10 @@ impl<'a> Source<'a> {
         self.layout().units.iter().map(|(unit, _)| unit)
     }
 
+    pub fn unit(&self, index: usize) -> Option<&Unit> {
+        self.layout().units.get(index).map(|(unit, _)| unit)
+    }
+
     /// The index of the unit whose body holds the byte at `offset`.
     pub fn unit_at(&self, offset: usize) -> usize {
         let owners = &self.layout().owners;

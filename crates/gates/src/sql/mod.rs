@@ -14,13 +14,14 @@ mod lower;
 mod program;
 mod remedy;
 mod report;
+mod search;
 mod shape;
 mod text;
 mod value;
 
 use std::collections::HashSet;
 
-use baba_syntax::{Source, SpanKind};
+use baba_syntax::Source;
 
 use self::eval::Evaluator;
 use self::program::{Program, Units};
@@ -40,7 +41,7 @@ struct Scan {
 
 impl Scan {
     fn run(self, source: &Source<'_>) -> Vec<Violation> {
-        let mut pending = units_with_cues(source);
+        let mut pending = search::units_with_cues(source);
         if pending.is_empty() {
             return Vec::new();
         }
@@ -75,17 +76,4 @@ impl Scan {
         }
         violations
     }
-}
-
-fn units_with_cues(source: &Source<'_>) -> Vec<usize> {
-    if source.is_whole() {
-        return vec![0];
-    }
-    let is_live = |cue: &cues::Cue| {
-        source.lexed().is_none_or(|lexed| match lexed.span_at(cue.offset) {
-            Some(span) => span.kind == SpanKind::String,
-            None => !cue.is_verb,
-        })
-    };
-    cues::find(source.text).filter(is_live).map(|cue| source.unit_at(cue.offset)).collect()
 }

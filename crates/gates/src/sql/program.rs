@@ -3,15 +3,17 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use baba_syntax::{Language, Source, SpanKind, is_word_byte};
+use baba_syntax::{Language, Source, SpanKind};
 
 use super::code::{Binding, Expr, Kind, is_self};
 use super::lower::lower;
+use super::search::may_define;
 
 /// Each search reads the whole text. After this many, it is cheaper to parse all of it.
 const MAX_SEARCHES: usize = 200;
-/// A name is defined after one of these words.
-const DEFINERS: &[&str] = &["def", "func", "fn", "function", "class", "const", "static"];
+
+/// What a longer function returns is not looked into.
+pub const MAX_HELPER: usize = 800;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Space {
@@ -89,7 +91,8 @@ impl<'p> Program<'p> {
 
     /// Every definition of a name, in order.
     pub fn definitions(&self, space: Space, name: &str) -> Vec<Definition<'p>> {
-        for unit in self.units_with(name, |at| self.may_define(space, at, name.len())) {
+        for unit in self.units_with(name, |at| may_define(self.source, space, at..at + name.len()))
+        {
             self.statements(unit);
         }
         let known = self.definitions.borrow();
@@ -120,37 +123,6 @@ impl<'p> Program<'p> {
     pub fn has_stopped_searching(&self) -> bool {
         self.searches.get() > MAX_SEARCHES
     }
-
-    /// True wherever [`Index`] would find a definition.
-    fn may_define(&self, space: Space, at: usize, length: usize) -> bool {
-        let Some(code) = self.source.lexed().map(|lexed| &lexed.code) else { return true };
-        let (before, after) = (code[..at].trim_ascii_end(), code[at + length..].trim_ascii_start());
-        let word =
-            &before[before.iter().rposition(|byte| !is_word_byte(*byte)).map_or(0, |at| at + 1)..];
-        let is_assigned = !after.starts_with(b"==")
-            && matches!(
-                after,
-                [b'=' | b':', ..] | [b'+' | b'%', b'=', ..] | [b'|' | b'?', _, b'=', ..]
-            );
-        let is_python = self.source.language == Language::Python;
-        if code[at] == b'"' {
-            false
-        } else if DEFINERS.iter().any(|definer| definer.as_bytes() == word) {
-            true
-        } else if space == Space::Field {
-            is_assigned && !matches!(before, [.., b'(' | b','])
-                || !is_python && !before.ends_with(b".")
-        } else if self.source.unit_at(at) == 0 {
-            true
-        } else if is_python {
-            let is_in_list = |byte: &&u8| is_word_byte(**byte) || matches!(byte, b',' | b' ');
-            let list =
-                &code[at - code[..at].iter().rev().take(200).take_while(is_in_list).count()..];
-            list.trim_ascii_start().starts_with(b"global ")
-        } else {
-            is_assigned
-        }
-    }
 }
 
 struct Index<'p> {
@@ -164,7 +136,9 @@ impl<'p> Index<'p> {
         let space = class.unwrap_or(Space::Variable);
         match &expr.kind {
             Kind::Function(function) => {
-                if let Some(name) = &function.name {
+                if let Some(name) = &function.name
+                    && expr.site.range().len() <= MAX_HELPER
+                {
                     self.found.push((space, name, Definition::Value(expr)));
                     // In Rust, it may be a method or a module's function.
                     if class == Some(Space::Variable) {

@@ -51,8 +51,11 @@ impl Findings {
             Value::Group(group) => &group.element,
             _ => return,
         };
+        // Of the texts that grow from one place the shortest is kept, in whatever order they come.
+        let rank =
+            |text: &Text| (text.characters.len(), text.characters.clone(), text.unknown, text.cue);
         if let Some(built) = text.built
-            && !self.escaped.contains_key(&built)
+            && self.escaped.get(&built).is_none_or(|kept| rank(text) < rank(kept))
             && shape::is_surely_statement(&text.characters, text.is_cut)
         {
             self.escaped.insert(built, text.clone());

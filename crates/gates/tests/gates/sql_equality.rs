@@ -41,7 +41,7 @@ const LANGUAGES: &[Fragments] = &[
             "class A {\n  field = ¤;\n  m(x) {\n    §\n    this.field = ¤;\n  }\n}", "export default function (x) {\n  §\n}",
             "const note = `\nfunction h(x) {\n  db.query('DROP TABLE ' + x);\n}\n`;",
         ],
-        statements: &["var q = ¤;", "q += ¤;", "base = ¤;", "db.query(¤ + ¤);", "db.query({ text: q });", "t.whereRaw(¤ + ¤);", "/'/.exec(¤); // it's"],
+        statements: &["var q = ¤;", "q += ¤;", "base = ¤;", "db.query(¤ + ¤);", "db.query({ text: q });", "t.whereRaw(¤ + ¤);", "log(/'/.exec(¤)); // it's"],
         values: &[
             "x", "q", "base", "name", "this.field", "helper()", "'t'", "'DELETE FROM t WHERE a = '",
             "`\nselect a\nfrom t where b = ${x}`", "`UPDATE ${name} SET a = 1`", "sql`DROP TABLE ${x}`",

@@ -51,6 +51,7 @@ impl Evaluator<'_> {
         self.alternatives(2, |this, arm| {
             if arm == 0 {
                 returned = this.in_frame(is_apart, true, |this| {
+                    this.frame.is_followed = list.is_some() || this.lookups.is_under_way();
                     for (position, parameter) in function.parameters.iter().enumerate() {
                         let text = match (list, position) {
                             _ if parameter.is_scalar => Text::fixed(),
@@ -72,7 +73,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn hand_over(&mut self, value: &Expr, leaves: bool) -> Value {
-        let value = self.known(value);
+        let value = if self.frame.is_followed { self.known(value) } else { self.eval(value) };
         self.findings.escape(&value);
         self.frame.returned = std::mem::take(&mut self.frame.returned).either(value);
         self.frame.has_left |= leaves;

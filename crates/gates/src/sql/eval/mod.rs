@@ -6,14 +6,14 @@ mod guard;
 mod outer;
 mod scope;
 
-use std::collections::HashMap;
+use self::outer::Lookups;
 
 use self::scope::Scopes;
 use super::code::{Expr, Item, Kind, Literal, Piece, Site};
 use super::embedded::{self, HOST_VALUE};
 use super::format::Style;
 use super::library::HARMLESS_MEMBERS;
-use super::program::{Program, Space};
+use super::program::Program;
 use super::report::Findings;
 use super::text::{FIXED, Text, UNKNOWN};
 use super::value::{Group, Value};
@@ -29,13 +29,15 @@ struct Frame {
     /// Whether the path that is being followed has returned or thrown.
     has_left: bool,
     returned: Value,
+    /// Whether what it returns is followed further.
+    is_followed: bool,
 }
 
 pub struct Evaluator<'p> {
     program: &'p Program<'p>,
     scopes: Scopes,
     frame: Frame,
-    outer_values: HashMap<(Space, String), Option<outer::Meaning>>,
+    lookups: Lookups,
     /// How many expressions are being evaluated inside each other.
     depth: usize,
     is_embedded: bool,
@@ -48,7 +50,7 @@ impl<'p> Evaluator<'p> {
             program,
             scopes: Scopes::default(),
             frame: Frame::default(),
-            outer_values: HashMap::new(),
+            lookups: Lookups::default(),
             depth: 0,
             is_embedded,
             findings: Findings::default(),

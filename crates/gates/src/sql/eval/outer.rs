@@ -1,5 +1,6 @@
 //! Names that are not local: the file's constants, fields and functions, and what it imports.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use baba_syntax::Language;
@@ -17,10 +18,28 @@ const MAX_PATH: usize = 6;
 const MAX_DEPTH: usize = 120;
 
 #[derive(Clone)]
-pub enum Meaning {
+enum Meaning {
     Value(Value),
-    Function { is_harmless: bool },
+    Function {
+        is_harmless: bool,
+    },
     Class,
+    /// It depends on definitions that refer to each other, so its value would depend on who asks first.
+    Circular,
+}
+
+#[derive(Default)]
+pub struct Lookups {
+    known: HashMap<(Space, String), Option<Meaning>>,
+    /// Those under way, innermost last.
+    open: Vec<(Space, String)>,
+    met_circle: bool,
+}
+
+impl Lookups {
+    pub fn is_under_way(&self) -> bool {
+        !self.open.is_empty()
+    }
 }
 
 pub fn member(outer: &Outer, name: &str, site: Site) -> Value {
@@ -100,26 +119,41 @@ impl Evaluator<'_> {
 
     fn meaning(&mut self, space: Space, name: &str) -> Option<Meaning> {
         let key = (space, name.to_owned());
-        if let Some(known) = self.outer_values.get(&key) {
-            return known.clone();
-        }
-        if self.depth > MAX_DEPTH {
-            return None;
-        }
-        // A definition that refers to itself finds nothing.
-        self.outer_values.insert(key.clone(), None);
+        let lookups = &mut self.lookups;
+        let is_circular = lookups.open.iter().rev().skip(1).any(|open| *open == key);
+        let meaning = match lookups.known.get(&key) {
+            _ if is_circular => Some(Meaning::Circular),
+            Some(known) => known.clone(),
+            None if self.depth > MAX_DEPTH => Some(Meaning::Circular),
+            None => self.look_up(key),
+        };
+        self.lookups.met_circle |= matches!(meaning, Some(Meaning::Circular));
+        meaning
+    }
+
+    fn look_up(&mut self, key: (Space, String)) -> Option<Meaning> {
+        let definitions = self.program.definitions(key.0, &key.1);
+        // A definition that names itself sees those before it.
+        self.lookups.known.insert(key.clone(), None);
+        self.lookups.open.push(key.clone());
+        let had_met_circle = std::mem::take(&mut self.lookups.met_circle);
         // What is found on the way is reported when its own unit is run.
         let findings = std::mem::take(&mut self.findings);
         let mut meaning = None;
         self.depth += 2;
-        self.in_frame(true, true, |this| {
-            for definition in this.program.definitions(space, name) {
-                meaning = Some(this.define(meaning.take(), definition));
-                this.outer_values.insert(key.clone(), meaning.clone());
-            }
-        });
+        for definition in definitions {
+            self.in_frame(true, true, |this| {
+                meaning = Some(this.define(meaning.take(), definition))
+            });
+            self.lookups.known.insert(key.clone(), meaning.clone());
+        }
         self.depth -= 2;
         self.findings = findings;
+        self.lookups.open.pop();
+        if std::mem::replace(&mut self.lookups.met_circle, had_met_circle) {
+            meaning = Some(Meaning::Circular);
+            self.lookups.known.insert(key, meaning.clone());
+        }
         meaning
     }
 

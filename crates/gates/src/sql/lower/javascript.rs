@@ -2,7 +2,7 @@
 
 use baba_syntax::{Node, node};
 
-use super::Lowering;
+use super::{Lowering, set_apart};
 use crate::sql::code::{Binding, Expr, Kind};
 
 /// Tags that only tidy the text, and bind nothing.
@@ -76,6 +76,7 @@ impl<'t> Lowering<'_, 't> {
                 self.function(node, true, !has_block)
             }
             "class" | "class_declaration" | "abstract_class_declaration" => self.class(node),
+            "decorator" => set_apart(self.first(node)),
             "return_statement" => Kind::Return(Box::new(self.first(node))),
             "yield_expression" => Kind::Yield(Box::new(self.first(node))),
             "throw_statement" => Kind::Throw(self.all(node)),

@@ -49,12 +49,8 @@ impl<'s> Context<'s> {
         let mut lowering = Lowering { context: self, text, deep: Vec::new(), apart: Vec::new() };
         let lowered = start(&mut lowering);
         while let Some(node) = lowering.deep.pop() {
-            let function = Function {
-                name: Some(String::new()),
-                parameters: Vec::new(),
-                body: lowering.expr(node),
-            };
-            let function = lowering.at(node, Kind::Function(Box::new(function)));
+            let function = set_apart(lowering.expr(node));
+            let function = lowering.at(node, function);
             lowering.apart.push(function);
         }
         (lowered, lowering.apart)
@@ -342,6 +338,11 @@ impl<'t> Lowering<'_, 't> {
     fn class(&mut self, node: Node<'t>) -> Kind {
         Kind::Class(self.field_source(node, "name").to_owned(), self.all_in(node, "body"))
     }
+}
+
+/// Code that is run on its own, as a function is.
+fn set_apart(body: Expr) -> Kind {
+    Kind::Function(Box::new(Function { name: Some(String::new()), parameters: Vec::new(), body }))
 }
 
 /// Go's and Rust's numbers and truth values, also in a list or an option.

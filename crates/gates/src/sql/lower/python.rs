@@ -2,7 +2,7 @@
 
 use baba_syntax::{Node, node};
 
-use super::Lowering;
+use super::{Lowering, set_apart};
 use crate::sql::code::{Binding, Expr, Item, Kind};
 
 /// Each clause of a comprehension adds depth.
@@ -72,6 +72,7 @@ impl<'t> Lowering<'_, 't> {
             "function_definition" => self.function(node, false, false),
             "lambda" => self.function(node, true, true),
             "class_definition" => self.class(node),
+            "decorator" => set_apart(self.first(node)),
             "return_statement" => Kind::Return(Box::new(self.first(node))),
             "yield" => Kind::Yield(Box::new(self.first(node))),
             "raise_statement" => Kind::Throw(self.all(node)),
