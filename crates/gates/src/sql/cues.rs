@@ -3,17 +3,31 @@
 
 use std::sync::LazyLock;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use baba_syntax::is_word_byte;
-use regex::bytes::Regex;
 
 use super::shape::{is_among, is_object};
 
 /// `WITH` is not among them, since it always leads to one that is.
-const PATTERN: &str = r"(?-u)(?i:select|insert|update|delete|replace|merge|create|alter|drop|truncate)|(?:(?:here|By|aving|join|from)Raw|RawSQL|[wW]here|Order|Having|Joins) ?[(<]";
+const VERBS: &[&str] = &[
+    "Select", "Insert", "Update", "Delete", "Replace", "Merge", "Create", "Alter", "Drop",
+    "Truncate",
+];
+/// How the names of the calls that take a fragment end.
+const FRAGMENT_CALLS: &[&str] = &[
+    "whereRaw", "WhereRaw", "ByRaw", "avingRaw", "joinRaw", "fromRaw", "RawSQL", "where", "Where",
+    "Order", "Having", "Joins",
+];
 /// How far around a verb its context is read.
 const REACH: usize = 200;
 
-static CUES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(PATTERN).ok());
+/// Three spellings of each verb are few enough for a vectorised search, and every mix of cases is not.
+static CUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let spellings = |verb: &&str| [(*verb).to_owned(), verb.to_uppercase(), verb.to_lowercase()];
+    let calls = FRAGMENT_CALLS.iter().map(|name| (*name).to_owned());
+    let patterns = VERBS.iter().flat_map(spellings).chain(calls);
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).ok()
+});
 
 #[derive(Clone, Copy)]
 pub struct Cue {
@@ -25,11 +39,15 @@ pub struct Cue {
 pub fn find(text: &str) -> impl Iterator<Item = Cue> {
     let bytes = text.as_bytes();
     CUES.iter().flat_map(move |cues| cues.find_iter(bytes)).filter_map(move |found| {
-        let is_verb = !matches!(found.as_bytes(), [.., b'(' | b'<']);
+        let is_verb = found.pattern().as_usize() < 3 * VERBS.len();
         let before = &bytes[found.start().saturating_sub(REACH)..found.start()];
         let after = &bytes[found.end()..bytes.len().min(found.end() + REACH)];
-        (!is_verb || may_continue(found.as_bytes(), after) && may_precede(before))
-            .then_some(Cue { offset: found.start(), is_verb })
+        let is_cue = if is_verb {
+            may_precede(before) && may_continue(&bytes[found.range()], after)
+        } else {
+            matches!(after, [b'(' | b'<', ..] | [b' ', b'(', ..])
+        };
+        is_cue.then_some(Cue { offset: found.start(), is_verb })
     })
 }
 

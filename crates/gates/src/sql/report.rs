@@ -38,8 +38,7 @@ impl Findings {
     }
 
     pub fn fragment(&mut self, text: &Text, call: Site, function: &str) {
-        let is_written = |c: char| !c.is_whitespace() && c != UNKNOWN;
-        if text.unknown.is_some() && text.characters.contains(is_written) {
+        if text.unknown.is_some() && !text.is_bare_unknown() {
             self.queries.insert(call, (function.to_owned(), text.clone()));
         }
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use baba_syntax::{Language, Source, SpanKind, is_word_byte};
 
 use super::cues::{self, Cue};
+use super::library::{self, Effect};
 use super::program::{MAX_HELPER, Space};
 
 /// A name is defined after one of these words.
@@ -12,6 +13,9 @@ const DEFINERS: &[&str] = &["def", "func", "fn", "function", "class", "const", "
 
 /// How much of a line is read to find its start.
 const REACH: usize = 400;
+/// How much of a query is read to see that it is constant.
+const LONG_REACH: usize = 4000;
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 pub fn units_with_cues(source: &Source<'_>) -> Vec<usize> {
     if source.is_whole() {
@@ -25,7 +29,9 @@ pub fn units_with_cues(source: &Source<'_>) -> Vec<usize> {
             {
                 false
             }
-            Some(span) => span.kind == SpanKind::String,
+            Some(span) => {
+                span.kind == SpanKind::String && !is_spent(source, &lexed.code, &span.range, cue)
+            }
             None => !cue.is_verb,
         })
     };
@@ -41,6 +47,29 @@ fn is_docstring(code: &[u8], string: &Range<usize>) -> bool {
         && after.starts_with(b"\n")
         && next.first().is_some_and(|byte| is_word_byte(*byte))
         && next.get(1) != Some(&b'"')
+}
+
+/// Whether a cue is in a constant that goes straight to a call which builds nothing from it.
+fn is_spent(source: &Source<'_>, code: &[u8], string: &Range<usize>, cue: &Cue) -> bool {
+    let is_python = source.language == Language::Python;
+    let is_in_run = |byte: &&u8| byte.is_ascii_whitespace() || is_python && **byte == b'"';
+    let before = &code[string.start.saturating_sub(LONG_REACH)..string.start];
+    let before = &before[..before.len() - before.iter().rev().take_while(is_in_run).count()];
+    let next = code[string.end..].iter().take(LONG_REACH).find(|byte| !is_in_run(byte));
+    let (Some(callee), Some(b',' | b')')) = (before.strip_suffix(b"("), next) else { return false };
+    let name = callee.rsplit(|byte| !is_word_byte(*byte)).next().unwrap_or_default();
+    let name = str::from_utf8(name).unwrap_or_default();
+    let builds_nothing = match library::effect(source.language, None, name) {
+        Some((Effect::Query(_), _)) => is_python || !matches!(name, "raw" | "unsafe"),
+        None => is_python && callee[..callee.len() - name.len()].ends_with(b"."),
+        _ => false,
+    };
+    // After a quote, the cue may be in source that the string carries.
+    let is_plain = || {
+        let lead = source.text[string.start..cue.offset].trim_start_matches(QUOTES);
+        !lead.contains(QUOTES) && !source.text[string.clone()].contains("${")
+    };
+    cue.is_verb && builds_nothing && string.len() <= LONG_REACH && is_plain()
 }
 
 /// Whether the name at `name` may be defined there.

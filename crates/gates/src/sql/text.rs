@@ -47,8 +47,9 @@ impl Text {
 
     /// This text followed by `next`, as joined by the expression at `site`.
     pub fn then(mut self, next: &Self, site: Site) -> Self {
-        // What follows `$` numbers a placeholder.
-        if !self.is_cut && self.characters.ends_with('$') && next.is_bare_unknown() {
+        // What follows `$` numbers a placeholder, unless it is in quotes.
+        let is_numbered = self.characters.ends_with('$') && !self.characters.ends_with("'$");
+        if !self.is_cut && is_numbered && next.is_bare_unknown() {
             return self.then(&Self::fixed(), site);
         }
         if self.characters.is_empty() {

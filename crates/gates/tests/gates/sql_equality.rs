@@ -27,7 +27,7 @@ const LANGUAGES: &[Fragments] = &[
             "class C:\n    class D:\n        field = ¤\n    async def m(self, x):\n        self.field = ¤\n        §",
             "note = '''\ndef h(x):\n    db.execute(\"DROP TABLE \" + x)\n'''", "if x:\n    §\nelse:\n    §",
         ],
-        statements: &["q = ¤", "q += ¤", "db.execute(¤ + ¤)", "db.execute(q)", "RawSQL(¤ + ¤)", "print(¤)  # it's", "self.kept = ¤ + ¤"],
+        statements: &["q = ¤", "q += ¤", "db.execute(¤ + ¤)", "db.execute(q)", "db.execute(¤)", "q = db.wrap(¤, x)", "'''DROP TABLE '''", "RawSQL(¤ + ¤)", "print(¤)  # it's", "self.kept = ¤ + ¤"],
         values: &[
             "x", "q", "base", "name", "self.field", "A.field", "helper()", "'t'", "'DELETE FROM t WHERE a = '",
             "f'''\nselect a\nfrom t where b = {x}'''", "f'UPDATE {name} SET a = 1'", "' '.join(['SELECT', x, 'FROM t'])",
@@ -41,7 +41,7 @@ const LANGUAGES: &[Fragments] = &[
             "class A {\n  field = ¤;\n  m(x) {\n    §\n    this.field = ¤;\n  }\n}", "export default function (x) {\n  §\n}",
             "const note = `\nfunction h(x) {\n  db.query('DROP TABLE ' + x);\n}\n`;",
         ],
-        statements: &["var q = ¤;", "q += ¤;", "base = ¤;", "db.query(¤ + ¤);", "db.query({ text: q });", "t.whereRaw(¤ + ¤);", "log(/'/.exec(¤)); // it's"],
+        statements: &["var q = ¤;", "q += ¤;", "base = ¤;", "db.query(¤ + ¤);", "db.query({ text: q });", "db.query(¤, x);", "q = sql.raw(¤);", "t.whereRaw(¤ + ¤);", "log(/'/.exec(¤)); // it's"],
         values: &[
             "x", "q", "base", "name", "this.field", "helper()", "'t'", "'DELETE FROM t WHERE a = '",
             "`\nselect a\nfrom t where b = ${x}`", "`UPDATE ${name} SET a = 1`", "sql`DROP TABLE ${x}`",
@@ -54,7 +54,7 @@ const LANGUAGES: &[Fragments] = &[
             "func helper() string { return ¤ }", "func (s *S) m(x string) string {\n\t§\n\treturn ¤\n}",
             "/* func no() {\n\"DROP TABLE \" */", "var note = `\nfunc h(x string) {\n\tdb.Exec(\"DROP TABLE \" + x)\n}\n`",
         ],
-        statements: &["q := ¤", "q += ¤", "base = ¤", "db.Query(¤ + ¤)", "db.Exec(ctx, q)", "db.Where(¤ + ¤) // it's"],
+        statements: &["q := ¤", "q += ¤", "base = ¤", "db.Query(¤ + ¤)", "db.Exec(ctx, q)", "db.Exec(¤)", "db.Where(¤ + ¤) // it's"],
         values: &[
             "x", "q", "base", "name", "helper()", "s.m(x)", "\"t\"", "\"DELETE FROM t WHERE a = \"",
             "fmt.Sprintf(`\nselect a\nfrom t where b = %s`, x)",

@@ -1,6 +1,6 @@
 //! How each language builds a text, and what makes it safe.
 
-use crate::sql::check;
+use crate::sql::{check, found};
 
 #[test]
 fn python_builds_text() {
@@ -22,6 +22,7 @@ async def f(db, x, xs):
     await db.fetchrow(f"SELECT a FROM t WHERE b = {request.GET['b']}")  # BAD
     rows.annotate(n=RawSQL(f"length({x})", []))  # BAD
     db.execute(sql.SQL("SELECT a FROM " + x).format(sql.Identifier(x)))  # BAD
+    db.execute(f"SELECT a FROM t WHERE price = '${x}'")  # BAD
     parts = ["SELECT a", "FROM t"]
     for one in xs:
         parts.append(f"AND b = {one}")
@@ -172,6 +173,7 @@ class Store {
     db.query(`SELECT a FROM t WHERE b IN (${xs.map((_, i) => `$${i + 1}`).join(", ")})`, xs);
     db.query(`SELECT a FROM t WHERE b IN (${Array(xs.length).fill("?").join()}) LIMIT ${Number(x)}`);
     db.query(`SELECT a FROM t WHERE b IN (${Array.from({ length: xs.length }, () => "?").join()})`);
+    db.query(`SELECT a FROM t WHERE b = $${xs.push(x)}`, xs);
     db.query(sql`SELECT a FROM t WHERE b = ${x}`);
     db.query({ text: "SELECT a FROM t WHERE b = $1", values: [`SELECT a FROM ${x}`] });
     users.whereRaw("a = ?", [`%${x}%`]).where(`profile.${x}`, "==", 1);
@@ -193,6 +195,7 @@ func (s *Store) f(ctx context.Context, x string, xs []string) string {
 	s.pool.Query(ctx, fmt.Sprintf(find, x)) // BAD
 	s.db.GetContext(ctx, &row, "SELECT a FROM "+x) // BAD
 	s.db.Where("a = '" + x + "'").Find(&row) // BAD
+	s.db.Order(fmt.Sprintf("%s %s", x, x)) // BAD
 	b := &strings.Builder{}
 	b.WriteString("SELECT a ")
 	fmt.Fprintf(b, "FROM t WHERE b = %q", x)
@@ -275,4 +278,18 @@ fn f(x: &str, xs: &[String], limit: u32) -> Result<()> {
 }
 "#,
     );
+}
+
+#[test]
+fn a_call_that_takes_a_fragment_is_found_with_no_statement_in_the_file() {
+    let script = "whereRaw orWhereRaw andWhereRaw orderByRaw havingRaw orHavingRaw groupByRaw joinRaw fromRaw \
+                  where andWhere orWhere";
+    for (path, names) in
+        [("a.js", script), ("a.go", "Where Order Having Joins"), ("a.py", "RawSQL")]
+    {
+        for name in names.split_whitespace() {
+            let call = format!("rows.{name}(\"a = \" + x)");
+            assert_eq!(found(path, &call).len(), 1, "{call}");
+        }
+    }
 }

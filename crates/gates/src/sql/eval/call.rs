@@ -44,10 +44,12 @@ impl Evaluator<'_> {
                 let skipped = usize::from(name == "insert");
                 let start = receiver.unwrap_or_default();
                 let target = builder_of(owner);
-                added.iter().skip(skipped).fold(start, |sum, next| match target {
+                let sum = added.iter().skip(skipped).fold(start, |sum, next| match target {
                     Some(target) => self.append(target, next, site),
                     None => self.resolve(sum).plus(next, site),
-                })
+                });
+                // Rust's builders return themselves. Elsewhere the result is a count, if anything.
+                if language == Language::Rust { sum } else { Text::fixed().into() }
             }
             (Effect::FormatInto(style), _) => {
                 let mut arguments = arguments.into_iter().skip(1);
