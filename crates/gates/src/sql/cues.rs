@@ -15,8 +15,19 @@ const VERBS: &[&str] = &[
 ];
 /// How the names of the calls that take a fragment end.
 const FRAGMENT_CALLS: &[&str] = &[
-    "whereRaw", "WhereRaw", "ByRaw", "avingRaw", "joinRaw", "fromRaw", "RawSQL", "where", "Where",
-    "Order", "Having", "Joins",
+    "whereRaw",
+    "WhereRaw",
+    "ByRaw",
+    "havingRaw",
+    "HavingRaw",
+    "joinRaw",
+    "fromRaw",
+    "RawSQL",
+    "where",
+    "Where",
+    "Order",
+    "Having",
+    "Joins",
 ];
 /// How far around a verb its context is read.
 const REACH: usize = 200;

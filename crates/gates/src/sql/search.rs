@@ -97,6 +97,10 @@ pub fn may_define(source: &Source<'_>, space: Space, name: Range<usize>) -> bool
         return true;
     }
     match (space, source.language) {
+        (Space::Variable, Language::Python) if unit == 0 => {
+            let is_imported = line.starts_with(b"from ") || word == b"import";
+            is_assigned || !is_imported && !after.starts_with(b".") && !after.starts_with(b"(")
+        }
         (Space::Variable, _) if unit == 0 => true,
         (Space::Variable, Language::Python) => line.starts_with(b"global"),
         (Space::Variable, _) => is_assigned,

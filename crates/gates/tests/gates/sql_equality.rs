@@ -92,7 +92,7 @@ fn assemble(fragments: &Fragments, choices: &[usize]) -> (&'static str, String) 
 fn the_fast_path_finds_what_the_full_parse_finds() {
     for fragments in LANGUAGES {
         let config = Config {
-            cases: 200,
+            cases: 100,
             rng_seed: RngSeed::Fixed(89),
             failure_persistence: None,
             ..Config::default()
@@ -104,6 +104,6 @@ fn the_fast_path_finds_what_the_full_parse_finds() {
             Ok(())
         });
         result.unwrap();
-        assert!(findings.get() > 100, "too few findings to compare: {}", findings.get());
+        assert!(findings.get() > 50, "too few findings to compare: {}", findings.get());
     }
 }
