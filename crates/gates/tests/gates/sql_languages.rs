@@ -112,7 +112,7 @@ def f(db, x, y, z):
     check(
         "a.go",
         r#"
-func f(page Page, way string) {
+func f(page Page, way, key string) {
 	allowed := map[string]bool{"a": true}
 	if allowed[page.Key] {
 		db.Order(page.Key + " desc")
@@ -124,6 +124,10 @@ func f(page Page, way string) {
 		way = "asc"
 	}
 	db.Order("a " + way)
+	if _, ok := allowed[key]; !ok {
+		return
+	}
+	db.Order(key + " desc")
 }
 "#,
     );
@@ -288,7 +292,7 @@ fn a_call_that_takes_a_fragment_is_found_with_no_statement_in_the_file() {
         [("a.js", script), ("a.go", "Where Order Having Joins"), ("a.py", "RawSQL")]
     {
         for name in names.split_whitespace() {
-            let call = format!("rows.{name}(\"a = \" + x)");
+            let call = format!("rows.{name}(\"a = \" + x)\n");
             assert_eq!(found(path, &call).len(), 1, "{call}");
         }
     }

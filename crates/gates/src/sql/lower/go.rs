@@ -59,8 +59,11 @@ impl<'t> Lowering<'_, 't> {
             "assignment_statement" => self.assign(node),
             "block" => Kind::Block(self.all(node)),
             "if_statement" => {
-                let (initializer, branch) =
+                let (initializer, mut branch) =
                     (self.field(node, "initializer"), self.conditional(node));
+                if let Kind::Branch(test, _) = &mut branch {
+                    spell_out_lookup(&initializer, test);
+                }
                 Kind::Block(vec![initializer, self.at(node, branch)])
             }
             "expression_switch_statement" | "type_switch_statement" | "select_statement" => {
@@ -105,5 +108,25 @@ impl<'t> Lowering<'_, 't> {
         let value = self.field(node, "value");
         let value = if is_scalar { self.at(node, Kind::Scalar(vec![value])) } else { value };
         Kind::Assign(Binding::Declare, Box::new(target), Box::new(value))
+    }
+}
+
+/// In `if _, ok := allowed[key]; ok`, the test stands for the lookup.
+fn spell_out_lookup(initializer: &Expr, test: &mut Expr) {
+    if let Kind::Not(inner) = &mut test.kind {
+        return spell_out_lookup(initializer, inner);
+    }
+    let copy = |expr: &Expr| match &expr.kind {
+        Kind::Name(name) => {
+            Some(Box::new(Expr { site: expr.site, kind: Kind::Name(name.clone()) }))
+        }
+        _ => None,
+    };
+    if let Kind::Assign(_, names, lookup) = &initializer.kind
+        && let (Kind::Index(map, key), Kind::Name(tested)) = (&lookup.kind, &test.kind)
+        && names.bound_names().get(1) == Some(&tested.as_str())
+        && let (Some(map), Some(key)) = (copy(map), copy(key))
+    {
+        test.kind = Kind::Among(key, map);
     }
 }
