@@ -85,13 +85,21 @@ fn excerpt(text: &str, line: Range<usize>, marked: Range<usize>, is_secret: bool
         Some((at, _)) => format!("{}…", &text[..at]),
         None => text,
     };
+    let last =
+        |text: String, count| first(text.chars().rev().collect(), count).chars().rev().collect();
+    // Beside a secret there is often another, so only what names this one is shown.
+    if is_secret {
+        let own = text[start..marked.start].rsplit([',', ';', '#']).next().unwrap_or_default();
+        let cut = if marked.start - own.len() > line.start { "… " } else { "" };
+        let name = own.trim_start().trim_end_matches(['"', '\'', '`']);
+        let quote = &own.trim_start()[name.len()..];
+        let before = last(format!("{cut}{}{quote}", mask(name)), LEAD_CHARS);
+        let after = if text[middle..end].starts_with(quote) { quote } else { "" };
+        return Excerpt { before, marked: "****".into(), after: after.into() };
+    }
     let before = mask(text[start..marked.start].trim_start());
-    let before = first(before.chars().rev().collect(), LEAD_CHARS).chars().rev().collect();
-    let marked = if is_secret {
-        "****".to_owned()
-    } else {
-        first(mask(&text[marked.start..middle]), SHOWN_CHARS)
-    };
+    let before = last(before, LEAD_CHARS);
+    let marked = first(mask(&text[marked.start..middle]), SHOWN_CHARS);
     let room = SHOWN_CHARS.saturating_sub(marked.chars().count());
     let after =
         if room == 0 { String::new() } else { first(mask(text[middle..end].trim_end()), room) };

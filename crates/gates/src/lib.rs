@@ -12,6 +12,8 @@ mod suppress;
 pub mod tampering;
 mod violation;
 
+use std::collections::HashSet;
+
 use baba_repo::{Role, path};
 use baba_syntax::{Language, Limits, ParseError, Source};
 
@@ -91,6 +93,38 @@ pub fn violations(path: &str, text: &str, options: &Options) -> Result<Vec<Viola
             Gate::Assertion | Gate::Tampering => {}
         }
     }
+    if subject.source.has_syntax_error() {
+        look_past_unclosed(&subject, &mut violations);
+    }
     violations.sort_by_key(|violation| (violation.range.start, violation.rule.id));
     subject.source.failure().cloned().map_or(Ok(violations), Err)
+}
+
+/// Adds what an unclosed bracket or quote hid. The assertion gate recovers by itself, since it must
+/// also know which helpers it could not read.
+fn look_past_unclosed(subject: &Subject<'_>, violations: &mut Vec<Violation>) {
+    let Some(text) = baba_syntax::without_unclosed(subject.source.language, subject.source.text)
+    else {
+        return;
+    };
+    let options = Options { limits: subject.source.limits(), ..subject.options.clone() };
+    let Some(rest) = Subject::of(subject.path, &text, &options) else { return };
+    let mut found = Vec::new();
+    if options.gates.contains(&Gate::Sql) {
+        sql::check(&rest, &mut found);
+    }
+    if options.gates.contains(&Gate::Credential) {
+        credential::check(&rest, &mut found);
+    }
+    rest.source.failure().into_iter().for_each(|error| subject.source.fail(error.clone()));
+
+    // Read in one piece, a query may have looked as if it were never run.
+    let places = |violation: &Violation| {
+        let ranges = [&violation.range].into_iter().chain(&violation.related);
+        ranges.map(|range| (violation.rule.id, range.start)).collect::<Vec<_>>()
+    };
+    let seen_again: HashSet<_> = found.iter().flat_map(places).collect();
+    violations
+        .retain(|violation| !seen_again.contains(&(violation.rule.id, violation.range.start)));
+    violations.append(&mut found);
 }

@@ -129,6 +129,12 @@ impl<'a> Source<'a> {
             .filter(move |at| is_edge(at.checked_sub(1)) && is_edge(Some(at + word.len())))
     }
 
+    /// Whether any of the trees parsed so far has an error.
+    pub fn has_syntax_error(&self) -> bool {
+        let units = self.layout.get().into_iter().flat_map(|layout| &layout.units);
+        units.filter_map(|(_, tree)| tree.get()?.as_ref()).any(|tree| tree.root_node().has_error())
+    }
+
     /// Why some of the file could not be parsed.
     pub fn failure(&self) -> Option<&ParseError> {
         self.failure.get()

@@ -32,6 +32,10 @@ pub fn units(language: Language, code: &[u8]) -> Option<Vec<Unit>> {
     Some(units)
 }
 
+pub(crate) fn is_balanced(code: &[u8]) -> bool {
+    statement_lines(code).is_some()
+}
+
 /// A line that starts outside all brackets.
 #[derive(Clone, Copy)]
 struct Line {

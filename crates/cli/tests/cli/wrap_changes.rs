@@ -98,3 +98,35 @@ fn a_bad_revision_or_no_repository_is_explained() {
         assert!(project.baba(&["wrap", revision]).exits(2).stderr.contains("is not a commit"));
     }
 }
+
+#[test]
+fn a_rust_test_module_that_is_no_longer_declared_is_reported() {
+    let tests = "#[test]\nfn adds() {\n    assert_eq!(super::add(), 2);\n}\n";
+    let lib = "pub fn add() -> u8 {\n    2\n}\n#[cfg(test)]\nmod tests;\n";
+    for (declaration, count) in [
+        ("", 1),
+        ("// mod tests;", 1),
+        ("#[cfg(any())]\nmod tests;", 1),
+        ("#[cfg(all(test, unix))]\nmod tests;", 0),
+    ] {
+        let project = Project::with(&[("src/lib.rs", lib), ("src/tests.rs", tests)]);
+        project.commit();
+        project.edit("src/lib.rs", "#[cfg(test)]\nmod tests;", declaration);
+        assert_eq!(project.wrap(&["--since", "HEAD"]).len(), count, "{declaration}");
+    }
+}
+
+#[test]
+fn named_files_are_taken_from_the_change_or_listed_as_skipped() {
+    let project = Project::with(&[("src/keep.py", "")]);
+    project.commit();
+    project.write("src/a.py", QUERY);
+    project.write("src/b.rb", "");
+    project.git(&["add", "-A"]);
+    std::fs::remove_file(project.root().join("src/a.py")).unwrap();
+    let report = project.json(&["-C", "src", "wrap", "--dry-run", "--staged", "a.py", "b.rb"]);
+    assert_eq!(
+        [&report["findings"][0]["file"], &report["skipped"][0]["file"]],
+        ["src/a.py", "src/b.rb"]
+    );
+}

@@ -13,7 +13,7 @@ fn a_finding_is_shown_in_its_line() {
 critical[hardcoded-credential]: `API_KEY` holds a random-looking literal
  --> keys.py:2:13
   |
-2 | API_KEY = \"****\"  # é
+2 | API_KEY = \"****\"
   |            ^^^^
   = help: Revoke it, and read `os.environ[\"API_KEY\"]`.
 
@@ -126,5 +126,23 @@ fn each_rules_bad_example_is_found_and_its_good_one_is_not() {
             .exits(2)
             .stderr
             .contains("sql-interpolation")
+    );
+}
+
+#[test]
+fn weak_or_unnamed_secrets_beside_a_finding_are_not_shown() {
+    let (strong, other) = (random(4, 32), random(5, 20));
+    let project = Project::with(&[
+        (
+            "a.py",
+            &format!("k = {{'pwd': 'hunter2', 'token': '{strong}', 'password': 'hunter3'}}\n"),
+        ),
+        ("b.py", "connect(password='hunter4').execute(f'SELECT a FROM b WHERE c = {d}')\n"),
+        (".env", &format!("TOKEN={strong} # old({other})\n")),
+    ]);
+    let shown = project.baba(&["wrap"]).exits(0).stdout;
+    assert!(
+        shown.contains("3 findings") && !shown.contains("hunter") && !shown.contains(&other),
+        "{shown}"
     );
 }

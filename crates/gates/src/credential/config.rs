@@ -96,7 +96,7 @@ fn window(text: &str, end: usize) -> &str {
     &text[text.ceil_char_boundary(end.saturating_sub(200))..end]
 }
 
-fn name_before(text: &str, separator: usize) -> Option<&str> {
+pub(super) fn name_before(text: &str, separator: usize) -> Option<&str> {
     let before = window(text, separator).trim_end_matches([' ', '\t']);
     let before = before.strip_suffix(['"', '\'']).unwrap_or(before);
     let start = before.trim_end_matches(is_name);

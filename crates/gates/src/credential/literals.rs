@@ -135,7 +135,7 @@ fn judge(text: &str, literal: Node<'_>, ancestors: &[Node<'_>]) -> Option<Named>
     }
     let mut inner = literal;
     for outer in ancestors.iter().rev().take(MAX_WRAPPERS) {
-        let (name, goes_on) = step(text, inner, *outer);
+        let (name, goes_on) = step(text, inner, *outer, literal);
         let near = name.filter(|name| {
             name.start < content.start && content.start - name.start <= MAX_NAME_DISTANCE
         });
@@ -152,7 +152,12 @@ fn judge(text: &str, literal: Node<'_>, ancestors: &[Node<'_>]) -> Option<Named>
 }
 
 /// The name that `outer` gives to its part `inner`, and whether `outer` passes the value on.
-fn step(text: &str, inner: Node<'_>, outer: Node<'_>) -> (Option<Range<usize>>, bool) {
+fn step(
+    text: &str,
+    inner: Node<'_>,
+    outer: Node<'_>,
+    literal: Node<'_>,
+) -> (Option<Range<usize>>, bool) {
     let name_of = |node: Option<Node<'_>>| node.and_then(|node| last_name(text, node.byte_range()));
     let field = |name| outer.child_by_field_name(name);
     // The nearest earlier sibling that is no comment, without the cost of asking the tree for it.
@@ -193,10 +198,20 @@ fn step(text: &str, inner: Node<'_>, outer: Node<'_>) -> (Option<Range<usize>>, 
             && !kind.contains("binary")
             && !kind.starts_with("for") =>
         {
-            let name = NAME_FIELDS.into_iter().find_map(field);
-            // In `a, b = x, y` a name does not say which value is its own.
-            let is_single = inner.kind() != "expression_list" || inner.named_child_count() == 1;
-            let name = name_of(name).filter(|_| is_single);
+            let mut name = NAME_FIELDS.into_iter().find_map(field);
+            // In `a, b = x, y` a value has the name in its own position.
+            if inner.kind() == "expression_list" && inner.named_child_count() > 1 {
+                let position = node::children(inner)
+                    .take(MAX_WRAPPERS)
+                    .position(|value| value.end_byte() >= literal.end_byte());
+                name = position.and_then(|position| {
+                    match name.filter(|list| list.kind().ends_with("_list")) {
+                        Some(list) => node::children(list).nth(position),
+                        None => node::fields(outer, "name").nth(position),
+                    }
+                });
+            }
+            let name = name_of(name);
             let is_default = kind == "keyword_argument"
                 && name.clone().is_some_and(|name| &text[name] == "default");
             (name, is_default)

@@ -99,6 +99,7 @@ pub fn mask(text: &str) -> String {
         }
         start += word.len() + 1;
     }
+    hidden.extend(named_literals(text));
     hidden.sort_by_key(|range| range.start);
     let (mut masked, mut copied) = (String::new(), 0);
     for range in hidden {
@@ -108,4 +109,15 @@ pub fn mask(text: &str) -> String {
         copied = copied.max(range.end);
     }
     masked + &text[copied..]
+}
+
+/// What is between the quotes after a secret's name, however weak a secret it would be.
+fn named_literals(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices(['=', ':']).filter_map(|(separator, _)| {
+        config::name_before(text, separator).filter(|name| names::is_secret(name))?;
+        let value = text[separator + 1..].trim_start_matches([' ', '=']);
+        let quote = value.chars().next().filter(|c| matches!(c, '"' | '\'' | '`'))?;
+        let start = text.len() - value.len() + 1;
+        Some(start..text[start..].find(quote).map_or(text.len(), |length| start + length))
+    })
 }

@@ -1,6 +1,7 @@
 //! Changes that weaken tests while the code that they test remains.
 
 mod lines;
+mod modules;
 mod pairing;
 mod removed;
 mod report;
@@ -58,7 +59,7 @@ pub fn check(
         }));
     }
     if files.iter().all(|file| file.before.tests.is_empty() && file.after.tests.is_empty()) {
-        return (Vec::new(), failures);
+        return (modules::undeclared(&files), failures);
     }
     let (pairing, removed, gains) = (Pairing::of(&files), Removed::of(&files), Gains::of(&files));
     let mut report = Report::new(&files);
@@ -73,7 +74,7 @@ pub fn check(
         }
     }
     report.focused(&pairing);
-    (report.finish(), failures)
+    ([report.finish(), modules::undeclared(&files)].concat(), failures)
 }
 
 impl<'a> Sides<'a> {

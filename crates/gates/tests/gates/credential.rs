@@ -29,6 +29,9 @@ const SECRETS: &[(&str, &str)] = &[
     ("a.py", "token = Field(default='@')"),
     ("a.py", "headers = {'Authorization': 'Bearer @'}"),
     ("a.py", "ok = token == '@'"),
+    ("a.py", "user, password = 'bob', '@'"),
+    ("a.go", "func f() { user, password := \"bob\", \"@\" }"),
+    ("a.go", "var token, a = \"@\", \"\""),
     ("a.ts", "class A { private apiKey: string = '@' }"),
     ("a.ts", "const secret = process.env.S ?? `@`;"),
     ("a.ts", "function f(accessToken = '@') {}"),
@@ -165,5 +168,13 @@ proptest! {
         };
         let program: String = picks.iter().map(place).collect();
         prop_assert_eq!(judge(path, &program, false), judge(path, &program, true));
+    }
+}
+
+#[test]
+fn an_unclosed_bracket_or_quote_hides_no_later_secret() {
+    for broken in ["x = [1, 2", "def g(x:\n    pass", "x = {'a': 1", "x = 'open"] {
+        let text = format!("{broken}\n\ndef f(c):\n    pass\n\ntoken = '@'\n");
+        assert_eq!(judge("a.py", &text, false).len(), 1, "{broken}");
     }
 }

@@ -162,3 +162,43 @@ fn rust_tests_are_read_only_when_asked_for() {
     let found = violations("a.rs", &text, &Options { include_tests: false, ..options() }).unwrap();
     assert_eq!(found.iter().map(|one| line_of(&text, one.range.start)).collect::<Vec<_>>(), [7]);
 }
+
+#[test]
+fn what_is_filled_through_a_pointer_is_not_constant() {
+    check(
+        "a.go",
+        r#"package a
+func f(c *Context) {
+    req := Req{}
+    var name string
+    c.ShouldBindJSON(&req)
+    rows.Scan(&name)
+    db.Query("SELECT a FROM b WHERE c = '" + req.Name + "'") // BAD
+    db.Exec("DROP TABLE " + name) // BAD
+    var sb strings.Builder
+    sb.WriteString("SELECT a FROM b")
+    addOrder(&sb)
+    db.Query(sb.String())
+}"#,
+    );
+    check(
+        "a.rs",
+        r#"fn f(c: &C) {
+    let mut n = String::new();
+    stdin().read_line(&mut n).unwrap();
+    c.execute(&format!("SELECT a FROM b WHERE c = '{n}'"), []); // BAD
+}"#,
+    );
+}
+
+#[test]
+fn an_unclosed_bracket_or_quote_hides_no_later_query() {
+    check(
+        "a.py",
+        "def g():\n    print('a'\n\ndef f(c, n):\n    c.execute(f'SELECT a FROM {n}') # BAD\n",
+    );
+    check(
+        "a.rs",
+        "fn g() {\n    say(\"a);\n}\nfn f(c: C, n: &str) {\n    c.execute(&format!(\"SELECT a FROM {n}\"), []); // BAD\n}\n",
+    );
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use baba_gates::tampering::{self, FileChange};
 use baba_gates::{Gate, Known};
 use baba_repo::git::{self, Changed, Comparison, GitError};
-use baba_repo::{Role, Snapshot};
+use baba_repo::{Role, Snapshot, path};
 use rayon::prelude::*;
 
 use super::{Request, Selection, Wrap};
@@ -22,6 +22,17 @@ pub(super) fn judge(
             && !snapshot.is_excluded(file)
     };
     let changes = git::changes(snapshot.root(), comparison, is_wanted, request.limit())?;
+    let is_named_in_vain = |path: &&String| {
+        !path.is_empty()
+            && !snapshot.has_dir(path)
+            && !changes.iter().any(|c| path::strip(&c.path, path).is_some())
+    };
+    for path in request.paths.iter().filter(is_named_in_vain) {
+        wrap.record(
+            path,
+            Err("it is not part of the change, or no gate in this run reads it".into()),
+        );
+    }
     let selection = |change: &Changed| request.select(&change.path, Role::of(&change.path));
     wrap.tests_left_out = changes
         .iter()

@@ -24,10 +24,10 @@ pub struct Args {
     pub paths: Vec<Utf8PathBuf>,
     /// Judge what the index adds to HEAD, not the working copy
     #[arg(long, conflicts_with = "since")]
-    staged: bool,
+    pub staged: bool,
     /// Judge what changed since the fork from REF, untracked files included
     #[arg(long, value_name = "REF")]
-    since: Option<String>,
+    pub since: Option<String>,
     /// Run only these: sql, assertion, credential, tampering
     #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = gate)]
     gates: Vec<Gate>,
@@ -46,7 +46,7 @@ pub struct Args {
     /// Write the report here, not to DIAGNOSTIC.md; with sarif or github, write that
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<Utf8PathBuf>,
-    /// Do not write the report
+    /// Do not write the Markdown report
     #[arg(long)]
     pub dry_run: bool,
     /// Skip larger files

@@ -30,7 +30,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         }
         (format, false) => format.unwrap_or(Format::Text),
     };
-    let Scope { root, paths } = Scope::of(&args.paths)?;
+    let Scope { root, paths } = Scope::of(&args.paths, !args.staged && args.since.is_none())?;
     let repository = Target { path: Some(root) }.open(Reach::IgnoredToo, global, ui)?;
     let (snapshot, settings) = (&repository.snapshot, &repository.settings);
     let request = args.request(paths, settings)?;

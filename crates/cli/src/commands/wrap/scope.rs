@@ -23,10 +23,13 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn of(arguments: &[Utf8PathBuf]) -> Result<Self, Failure> {
+    /// Unless they `must_exist`, files may be named that only git has.
+    pub fn of(arguments: &[Utf8PathBuf], must_exist: bool) -> Result<Self, Failure> {
         let here = Snapshot::locate(".".into())?;
-        let mut places =
-            arguments.iter().map(|argument| locate(argument)).collect::<Result<Vec<_>, _>>()?;
+        let mut places = arguments
+            .iter()
+            .map(|argument| locate(argument, must_exist))
+            .collect::<Result<Vec<_>, _>>()?;
         let is_project = |dir: &Utf8Path| PROJECT_SIGNS.iter().any(|sign| dir.join(sign).exists());
         let is_in_project = git::top(&here).is_some() || is_project(&here);
         let start = match &places[..] {
@@ -51,11 +54,12 @@ impl Scope {
             places.push(here);
         }
 
-        // From a subfolder, the repository's settings and baseline still hold.
+        // From a subfolder, paths, settings and baseline are still the repository's.
         let top = git::top(&start).unwrap_or(&start);
         let mut upwards = start.ancestors().take_while(|dir| dir.starts_with(top));
         let root = upwards
             .find(|dir| dir.join(settings::FILE).exists() || dir.join(BASELINE_FILE).exists())
+            .or_else(|| (top != start && git::tracks(&start, ".")).then_some(top))
             .unwrap_or(&start);
         let inside = places.iter().filter_map(|place| place.strip_prefix(root).ok());
         Ok(Self {
@@ -65,10 +69,10 @@ impl Scope {
     }
 }
 
-fn locate(argument: &Utf8Path) -> Result<Utf8PathBuf, Failure> {
+fn locate(argument: &Utf8Path, must_exist: bool) -> Result<Utf8PathBuf, Failure> {
     match (argument.parent(), argument.file_name()) {
         _ if argument.is_dir() => Ok(Snapshot::locate(argument)?),
-        (Some(folder), Some(name)) if argument.symlink_metadata().is_ok() => {
+        (Some(folder), Some(name)) if !must_exist || argument.symlink_metadata().is_ok() => {
             Ok(Snapshot::locate(&Utf8Path::new(".").join(folder))?.join(name))
         }
         _ => Err(Failure::input(format!("there is no file or folder {argument}"))

@@ -21,6 +21,31 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn call(&mut self, callee: &Expr, items: &[Item], site: Site) -> Value {
+        let value = self.run_call(callee, items, site);
+        if !matches!(
+            callee.last_name(),
+            Some("Fprintf" | "Fprint" | "Fprintln" | "write" | "writeln")
+        ) {
+            items.iter().for_each(|item| self.forget_if_lent(&item.value));
+        }
+        value
+    }
+
+    /// What is passed as `&name` in Go or `&mut name` in Rust may come back holding anything. A
+    /// statement under construction keeps its text, or its later parts would go unseen.
+    fn forget_if_lent(&mut self, argument: &Expr) {
+        let source = self.program.source;
+        let sign = if source.language == Language::Go { "&" } else { "&mut " };
+        if let Kind::Name(name) = &argument.kind
+            && source.text.get(..argument.site.start).is_some_and(|before| before.ends_with(sign))
+            && let Some(slot) = self.scopes.find(name, self.frame.horizon)
+            && !shape::is_statement(&self.scopes.peek(slot).written().characters, true)
+        {
+            self.scopes.merge(slot, Text::unknown(argument.site).into());
+        }
+    }
+
+    fn run_call(&mut self, callee: &Expr, items: &[Item], site: Site) -> Value {
         let name = callee.last_name().unwrap_or_default();
         let owner = match &callee.kind {
             Kind::Member(owner, _) => Some(&**owner),
