@@ -64,7 +64,7 @@ pub fn findings(path: &str, text: &str, violations: &[Violation]) -> Judged {
             severity: violation.severity,
             message,
             remediation: sentence(&violation.remedy),
-            detail: Some(detail),
+            detail: Some(Box::new(detail)),
         });
     }
     judged

@@ -37,7 +37,7 @@ pub struct Finding {
     pub message: String,
     pub remediation: String,
     #[serde(flatten)]
-    pub detail: Option<Detail>,
+    pub detail: Option<Box<Detail>>,
 }
 
 /// What a gate knows of a finding in code.
