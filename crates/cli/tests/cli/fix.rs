@@ -338,3 +338,10 @@ fn advice_for_a_later_major_version_is_left_out() {
         assert_eq!(skill.contains("useAsyncData"), is_advised);
     }
 }
+
+#[test]
+fn a_server_gets_its_security_advice_even_if_no_route_is_found() {
+    let project = Project::with(&[("requirements.txt", "django\ndjango-allauth\n")]);
+    let skill = project.baba(&["agents", "skill", "security"]).exits(0).stdout;
+    assert!(["allauth", "IDOR", "SSRF"].iter().all(|word| skill.contains(word)), "{skill}");
+}

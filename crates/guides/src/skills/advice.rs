@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use baba_profile::{Ecosystem, Project, in_dir, language_of, quote};
+use baba_profile::{Ecosystem, Kind, Project, in_dir, language_of, quote};
 use baba_repo::settings::Job;
 use baba_repo::{Role, path};
 use serde::Deserialize;
@@ -64,7 +64,9 @@ fn serves(facts: Facts<'_>, project: &Project) -> bool {
         path::strip(file, &project.dir).is_some()
             && language_of(file).and_then(Ecosystem::of_language) == Some(project.ecosystem)
     };
-    facts.map.routes.iter().any(|route| is_own(&route.file))
+    project.has_kind(Kind::Server)
+        || project.has_kind(Kind::Monolith)
+        || facts.map.routes.iter().any(|route| is_own(&route.file))
 }
 
 fn uses(project: &Project, word: &str) -> bool {
@@ -103,7 +105,7 @@ impl Sheet {
             let is_ruled_out = project.is_none() && !advice.when.is_empty()
                 || !advice.when_any.is_empty() && !advice.when_any.iter().any(anywhere)
                 || advice.unless.iter().any(anywhere)
-                || advice.needs_routes && facts.map.routes.is_empty();
+                || advice.needs_routes && !projects.iter().any(|project| serves(facts, project));
             if !is_ruled_out {
                 lines.extend(advice.render(facts, project, earlier).unwrap_or_default());
             }
