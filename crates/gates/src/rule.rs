@@ -50,6 +50,7 @@ pub(crate) static SQL: Rule = Rule {
           parameters. A table or column name cannot be a parameter: pick it from fixed names, or quote it with the \
           driver's own function. A statement that is returned or stored, so that its use is not seen, is medium.",
     example_file: "users.py",
+    // baba-ignore sql: this is the example of what not to write
     bad: "def find(cur, name):\n    cur.execute(f\"SELECT id FROM users WHERE name = '{name}'\")\n",
     good: "def find(cur, name):\n    cur.execute(\"SELECT id FROM users WHERE name = %s\", (name,))\n",
 };
