@@ -118,7 +118,7 @@ impl Fix {
         }
         let preview = writer.plan.preview(snapshot);
         let after = baba_score::score(&preview, config);
-        let remaining = report::remaining(survey, &after, written.notes);
+        let remaining = report::remaining(survey, &preview, &after, written.notes);
         let wants_report = parts.contains(&Part::Report);
         Ok(Self {
             report: wants_report

@@ -2,9 +2,9 @@
 
 use baba_guides::Skipped;
 use baba_guides::markdown::{code, code_list};
-use baba_profile::{Kind, Origin};
-use baba_repo::secret;
+use baba_profile::{Kind, Origin, ci_files};
 use baba_repo::settings::Job;
+use baba_repo::{Snapshot, secret};
 use baba_score::Assessment;
 
 use crate::Survey;
@@ -12,16 +12,35 @@ use crate::Survey;
 pub const REPORT_FILE: &str = ".matryoshka/scan-report.md";
 pub(crate) const NAME: &str = "scan-report.md";
 
-/// The checks that look for a job's tool.
-const SENSORS: [(&str, Job); 4] = [
-    ("SNS-01", Job::Test),
-    ("SNS-02", Job::Lint),
-    ("SNS-03", Job::Typecheck),
-    ("SNS-04", Job::Format),
-];
+/// What the repository has although the check for it fails. Its usual advice would be untrue.
+fn uncounted(check: &str, survey: &Survey<'_>, preview: &Snapshot) -> Option<String> {
+    let exists = |job| Some(format!("{} exists", code(survey.profile.command(job)?)));
+    let runs_in_ci = |job| {
+        let run = survey.profile.command(job)?;
+        let own_part = run.rsplit(" && ").next()?;
+        let has_it = |file: &&str| preview.read(file).is_ok_and(|text| text.contains(own_part));
+        ci_files(preview).iter().any(has_it).then(|| format!("CI runs {}", code(run)))
+    };
+    match check {
+        "SNS-01" => exists(Job::Test),
+        "SNS-02" => exists(Job::Lint),
+        "SNS-03" => exists(Job::Typecheck),
+        "SNS-04" => exists(Job::Format),
+        "SNS-05" => {
+            let mut projects = survey.profile.projects.iter();
+            projects
+                .any(|project| baba_guides::has_tests(preview, project))
+                .then(|| "There are tests".to_owned())
+        }
+        "CI-02" => runs_in_ci(Job::Test),
+        "CI-03" => runs_in_ci(Job::Lint).or_else(|| runs_in_ci(Job::Typecheck)),
+        _ => None,
+    }
+}
 
 pub(crate) fn remaining(
     survey: &Survey<'_>,
+    preview: &Snapshot,
     after: &Assessment,
     mut notes: Vec<String>,
 ) -> Vec<String> {
@@ -37,14 +56,10 @@ pub(crate) fn remaining(
     let first_steps =
         gaps.iter().filter(|check| !gaps.iter().any(|other| Some(other.id) == check.needs));
     notes.extend(first_steps.map(|check| {
-        let job = SENSORS.iter().find(|(id, _)| *id == check.id);
-        let advice = match job.and_then(|(_, job)| survey.profile.command(*job)) {
-            Some(run) => format!(
-                "{} exists, but is not among the tools or settings files that the score counts.",
-                code(run)
-            ),
-            None => check.remediation.to_owned(),
-        };
+        let advice = uncounted(check.id, survey, preview).map_or_else(
+            || check.remediation.to_owned(),
+            |what| format!("{what}, but not in a form that the score counts."),
+        );
         format!("{} ({}): {advice}", check.title, check.id)
     }));
     notes

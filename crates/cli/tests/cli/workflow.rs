@@ -117,3 +117,17 @@ fn a_subfolder_gets_no_workflow() {
             .contains("top of the git repository")
     );
 }
+
+#[test]
+fn what_the_score_overlooks_is_not_called_missing() {
+    let project =
+        Project::with(&[("requirements.txt", "flask\n"), ("tests.py", "import unittest\n")]);
+    let remaining = project.fix(&[])["remaining"].to_string();
+    for said in [
+        "(CI-02): CI runs `python -m unittest`, but",
+        "(SNS-05): There are tests, but",
+        "(CI-03): Add a step",
+    ] {
+        assert!(remaining.contains(said), "{remaining}");
+    }
+}
