@@ -2,6 +2,7 @@
 
 mod finding;
 pub mod git;
+mod home;
 pub mod ledger;
 pub mod path;
 pub mod plan;
@@ -15,6 +16,7 @@ pub mod text;
 mod walk;
 
 pub use finding::{Detail, Excerpt, Finding, Severity};
+pub use home::Home;
 pub use ledger::Ledger;
 pub use plan::{Plan, PlanError};
 pub use role::Role;

@@ -152,7 +152,7 @@ impl Snapshot {
     }
 }
 
-fn read_limited(file: &Utf8Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+pub(crate) fn read_limited(file: &Utf8Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     let file = std::fs::File::open(file)?;
     let size = file.metadata()?.len();
     if size > limit {

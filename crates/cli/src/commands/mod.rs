@@ -4,6 +4,8 @@ mod agents;
 mod detect;
 mod explain;
 mod fix;
+mod guard;
+mod hook;
 mod scan;
 mod status;
 mod wrap;
@@ -26,6 +28,10 @@ pub enum Command {
     Wrap(wrap::Args),
     /// Say why a rule exists, with a bad and a good example
     Explain(explain::Args),
+    /// Say whether an agent may run a command, without running it
+    Guard(guard::Args),
+    /// Install the hooks that enforce the policy in coding agents, or answer one
+    Hook(hook::Args),
 }
 
 impl Command {
@@ -37,6 +43,8 @@ impl Command {
             Self::Agents(_) => "agents",
             Self::Wrap(_) => "wrap",
             Self::Explain(_) => "explain",
+            Self::Guard(_) => "guard",
+            Self::Hook(_) => "hook",
         }
     }
 }
@@ -50,5 +58,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Agents(args)) => agents::run(args, global, ui),
         Some(Command::Wrap(args)) => wrap::run(&args, global, ui),
         Some(Command::Explain(args)) => explain::run(&args, ui),
+        Some(Command::Guard(args)) => guard::run(args, ui),
+        Some(Command::Hook(args)) => hook::run(args, global, ui),
     }
 }

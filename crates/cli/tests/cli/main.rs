@@ -5,6 +5,8 @@ mod agents;
 mod commands;
 mod detect;
 mod fix;
+mod guard;
+mod hook_install;
 mod program;
 mod project;
 mod samples;

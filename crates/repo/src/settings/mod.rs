@@ -1,12 +1,20 @@
 //! `matryoshka.toml`: the repository's optional settings.
 
+mod guard;
+mod hooks;
+mod user;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use camino::Utf8Path;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Value};
 
+pub use self::guard::{CustomRule, Exception, GuardSettings};
+pub use self::hooks::HookSettings;
+pub use self::user::UserSettings;
 use crate::snapshot::read_unlisted_text;
 use crate::{Plan, PlanError, text};
 
@@ -18,6 +26,7 @@ macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(JsonSchema)]
         pub enum $name {
             $(#[serde(rename = $word)] $variant),+
         }
@@ -51,6 +60,11 @@ words! {
 }
 
 words! {
+    /// What happens to a call, from the mildest to the strictest.
+    Decision { Allow = "allow", Ask = "ask", Block = "block" }
+}
+
+words! {
     /// A coding agent or editor.
     Client {
         Claude = "claude", Cursor = "cursor", Gemini = "gemini", Codex = "codex",
@@ -58,7 +72,7 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     version: Option<i64>,
@@ -69,9 +83,11 @@ pub struct Settings {
     pub guides: GuideSettings,
     pub fix: FixSettings,
     pub wrap: WrapSettings,
+    pub guard: GuardSettings,
+    pub hooks: HookSettings,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WrapSettings {
     pub include_tests: bool,
@@ -81,14 +97,14 @@ pub struct WrapSettings {
     pub threshold: Option<u32>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GuideSettings {
     /// The most that the always-loaded instructions may cost.
     pub max_tokens: Option<usize>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FixSettings {
     pub skip: BTreeSet<Part>,
@@ -103,6 +119,12 @@ pub struct FormatError {
     pub file: String,
     pub line: Option<usize>,
     pub cause: String,
+}
+
+impl FormatError {
+    pub fn of(file: &str, cause: impl ToString) -> Self {
+        Self { file: file.to_owned(), line: None, cause: cause.to_string() }
+    }
 }
 
 impl fmt::Display for FormatError {
@@ -120,15 +142,21 @@ pub(crate) fn load_versioned<T: serde::de::DeserializeOwned>(
     file: &str,
     supported: i64,
 ) -> Result<Option<T>, FormatError> {
+    let text = read_unlisted_text(root, file).map_err(|error| FormatError::of(file, error))?;
+    text.map(|text| parse_versioned(file, text.content, supported)).transpose()
+}
+
+pub(crate) fn parse_versioned<T: serde::de::DeserializeOwned>(
+    file: &str,
+    text: String,
+    supported: i64,
+) -> Result<T, FormatError> {
     #[derive(Deserialize)]
     struct Header {
         version: Option<i64>,
     }
     let error = |line, cause| FormatError { file: file.to_owned(), line, cause };
-    let Some(text) = read_unlisted_text(root, file).map_err(|e| error(None, e.to_string()))? else {
-        return Ok(None);
-    };
-    let text = text::with_unix_newlines(text.content);
+    let text = text::with_unix_newlines(text);
     let explain = |cause: toml_edit::de::Error| {
         let line = cause.span().map(|span| text::line_at(&text, span.start));
         error(line, crate::secret::mask(cause.message().trim()).into_owned())
@@ -140,7 +168,7 @@ pub(crate) fn load_versioned<T: serde::de::DeserializeOwned>(
                 "it is format {version}, and this release reads up to {supported}: upgrade baba"
             ),
         )),
-        _ => toml_edit::de::from_str(&text).map(Some).map_err(explain),
+        _ => toml_edit::de::from_str(&text).map_err(explain),
     }
 }
 

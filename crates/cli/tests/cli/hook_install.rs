@@ -1,0 +1,1 @@
+//! `baba hook install` and `uninstall`, and the hooks that `fix` writes.

@@ -1,0 +1,25 @@
+//! The user's own settings, which hold in every repository.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{FormatError, GuardSettings, HookSettings, VERSION, parse_versioned};
+use crate::Home;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserSettings {
+    version: Option<i64>,
+    pub guard: GuardSettings,
+    pub hooks: HookSettings,
+}
+
+impl UserSettings {
+    pub fn load(home: &Home) -> Result<Self, FormatError> {
+        let file = home.settings_file();
+        match crate::home::read(&file)? {
+            Some(text) => parse_versioned(file.as_str(), text.content, VERSION),
+            None => Ok(Self::default()),
+        }
+    }
+}
