@@ -57,6 +57,10 @@ enum Outcome {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(call) = commands::HookCall::recognise(std::env::args_os().skip(1)) {
+        call.answer();
+        return ExitCode::SUCCESS;
+    }
     let cli = Cli::parse();
     let ui = Ui::new(cli.global.json);
     let name = cli.command.as_ref().map_or("status", Command::name);

@@ -1,7 +1,7 @@
 //! The repository that a command works on.
 
-use baba_harness::{Depth, Survey};
-use baba_repo::{Settings, Snapshot, WalkOptions};
+use baba_harness::{Depth, Survey, Workspace};
+use baba_repo::{Home, Settings, Snapshot, WalkOptions};
 use camino::Utf8PathBuf;
 
 use crate::Global;
@@ -55,4 +55,20 @@ impl Target {
         ui.warn_of(&gaps.map(baba_repo::Gap::finding).collect::<Vec<_>>());
         Ok(Repository { snapshot, settings })
     }
+}
+
+/// The repository around the working directory, even if its settings can't be read.
+pub fn workspace_as_it_is() -> Result<Workspace, Failure> {
+    let here = Snapshot::locate(".".into())?;
+    Ok(Workspace::open(&here.clone(), here, Home::from_env()))
+}
+
+/// Refuses settings that can't be read, and warns of those that have no effect.
+pub fn workspace(ui: &Ui) -> Result<Workspace, Failure> {
+    let mut workspace = workspace_as_it_is()?;
+    if let Some(error) = workspace.unread.pop() {
+        return Err(error.into());
+    }
+    workspace.mistakes.iter().for_each(|mistake| ui.warn(&mistake.to_string()));
+    Ok(workspace)
 }

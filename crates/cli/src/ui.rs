@@ -45,6 +45,11 @@ impl Ui {
         unless_closed(anstream::stdout().lock().write_all(text.as_bytes()))
     }
 
+    /// For a program: nothing is stripped from it.
+    pub fn line(&self, line: &str) -> io::Result<()> {
+        unless_closed(writeln!(io::stdout().lock(), "{line}"))
+    }
+
     pub fn json(&self, value: &impl Serialize) -> io::Result<()> {
         let mut bytes = serde_json::to_vec_pretty(value)?;
         bytes.push(b'\n');

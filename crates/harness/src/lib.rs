@@ -1,12 +1,18 @@
 //! The jobs that combine the layers.
 
 mod ci;
+pub mod config;
 mod fix;
 mod gitignore;
+pub mod hook;
+pub mod refusals;
 mod report;
+mod sensors;
 mod survey;
+mod workspace;
 pub mod wrap;
 
 pub use crate::fix::{Fix, FixError, Options};
 pub use crate::report::REPORT_FILE;
 pub use crate::survey::{Depth, Survey};
+pub use crate::workspace::Workspace;

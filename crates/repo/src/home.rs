@@ -1,5 +1,8 @@
 //! The user's own folders: what is kept there is out of any repository's reach.
 
+use std::fs;
+use std::io::{self, Write};
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::settings::FormatError;
@@ -42,11 +45,41 @@ impl Home {
 }
 
 /// One of the user's own files, which may be a link. `None` if there is none.
-pub(crate) fn read(file: &Utf8Path) -> Result<Option<Text>, FormatError> {
+pub fn read(file: &Utf8Path) -> Result<Option<Text>, FormatError> {
     match read_limited(file, MAX_DOCUMENT_BYTES) {
         Err(ReadError::Io(error)) if is_absent(&error) => Ok(None),
         bytes => bytes
             .and_then(|bytes| Text::decode(bytes).map(Some).ok_or(ReadError::Binary))
             .map_err(|error| FormatError::of(file.as_str(), error)),
     }
+}
+
+/// Creates a folder that only this user can enter, since logs and saved files may be private.
+pub fn create_private(dir: &Utf8Path) -> io::Result<()> {
+    if dir.is_dir() {
+        return Ok(());
+    }
+    fs::create_dir_all(dir)?;
+    crate::platform::set_mode(dir, 0o700)
+}
+
+/// Replaces a file in one step. A link stays a link, as dotfile managers expect.
+pub fn replace(file: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
+    let real = file.canonicalize_utf8().unwrap_or_else(|_| file.to_owned());
+    let dir = real.parent().unwrap_or(&real);
+    create_private(dir)?;
+    let mut staged = tempfile::NamedTempFile::new_in(dir)?;
+    staged.write_all(bytes)?;
+    if let Ok(old) = real.metadata() {
+        staged.as_file().set_permissions(old.permissions())?;
+    }
+    staged.persist(real).map(drop).map_err(|error| error.error)
+}
+
+/// Keeps other runs out of a folder of ours for as long as the result lives.
+pub fn lock(dir: &Utf8Path) -> io::Result<fs::File> {
+    create_private(dir)?;
+    let lock = fs::File::options().create(true).append(true).open(dir.join(".lock"))?;
+    lock.lock()?;
+    Ok(lock)
 }

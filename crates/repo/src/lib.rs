@@ -1,8 +1,9 @@
 //! A repository as data. Every other crate reads the tree through [`Snapshot`].
 
+mod approvals;
 mod finding;
 pub mod git;
-mod home;
+pub mod home;
 pub mod ledger;
 pub mod path;
 pub mod plan;
@@ -10,11 +11,13 @@ mod platform;
 mod role;
 pub mod secret;
 pub mod settings;
+pub mod shell;
 mod snapshot;
 pub mod state;
 pub mod text;
 mod walk;
 
+pub use approvals::Approvals;
 pub use finding::{Detail, Excerpt, Finding, Severity};
 pub use home::Home;
 pub use ledger::Ledger;
@@ -22,4 +25,4 @@ pub use plan::{Plan, PlanError};
 pub use role::Role;
 pub use settings::Settings;
 pub use snapshot::{File, ReadError, Snapshot};
-pub use walk::{Gap, GapKind, WalkError, WalkOptions, rules_mention};
+pub use walk::{Gap, GapKind, WalkError, WalkOptions, rules_match, rules_mention};

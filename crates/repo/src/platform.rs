@@ -1,4 +1,4 @@
-//! Links, permissions and owners: all that differs between operating systems.
+//! Links, permissions, owners and shells: all that differs between operating systems.
 
 pub use self::system::HAS_LINKS;
 pub(crate) use self::system::*;
@@ -6,9 +6,12 @@ pub(crate) use self::system::*;
 #[cfg(unix)]
 mod system {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command};
     use std::{fs, io};
 
     use camino::Utf8Path;
+    use rustix::process::{Pid, Signal, kill_process_group};
 
     /// Whether any user may create symbolic links.
     pub const HAS_LINKS: bool = true;
@@ -37,10 +40,22 @@ mod system {
     pub fn symlink(target: &str, link: &Utf8Path) -> io::Result<()> {
         std::os::unix::fs::symlink(target, link)
     }
+
+    /// In a process group of its own, so that whatever it starts can be ended with it.
+    pub fn shell(script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).process_group(0);
+        command
+    }
+
+    pub fn end_group(child: &mut Child) {
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
 }
 
 #[cfg(not(unix))]
 mod system {
+    use std::process::{Child, Command};
     use std::{fs, io};
 
     use camino::Utf8Path;
@@ -64,5 +79,15 @@ mod system {
 
     pub fn symlink(_: &str, _: &Utf8Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn shell(script: &str) -> Command {
+        let mut command = Command::new("cmd");
+        command.args(["/C", script]);
+        command
+    }
+
+    pub fn end_group(child: &mut Child) {
+        let _ = child.kill();
     }
 }

@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod agents;
+mod config;
 mod detect;
 mod explain;
 mod fix;
@@ -10,6 +11,7 @@ mod scan;
 mod status;
 mod wrap;
 
+pub use self::hook::Invocation as HookCall;
 use crate::failure::Failure;
 use crate::ui::Ui;
 use crate::{Global, Outcome};
@@ -32,6 +34,8 @@ pub enum Command {
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
     Hook(hook::Args),
+    /// Show and change settings, and approve a repository's commands
+    Config(config::Args),
 }
 
 impl Command {
@@ -45,6 +49,7 @@ impl Command {
             Self::Explain(_) => "explain",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
+            Self::Config(_) => "config",
         }
     }
 }
@@ -60,5 +65,6 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Explain(args)) => explain::run(&args, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
+        Some(Command::Config(args)) => config::run(args, ui),
     }
 }

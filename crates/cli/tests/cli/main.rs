@@ -3,10 +3,13 @@
 
 mod agents;
 mod commands;
+mod config;
 mod detect;
 mod fix;
 mod guard;
+mod hook_dialects;
 mod hook_install;
+mod hook_sensors;
 mod program;
 mod project;
 mod samples;

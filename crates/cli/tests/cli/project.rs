@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -83,6 +84,15 @@ impl Project {
 
     pub fn baba(&self, args: &[&str]) -> Run {
         run(self.command(env!("CARGO_BIN_EXE_baba")).args(args))
+    }
+
+    /// `baba hook`, as a client runs it. It must exit 0 whatever it is given.
+    #[track_caller]
+    pub fn hook(&self, args: &[&str], payload: impl AsRef<[u8]>) -> Run {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(payload.as_ref()).unwrap();
+        stdin.rewind().unwrap();
+        run(self.command(env!("CARGO_BIN_EXE_baba")).arg("hook").args(args).stdin(stdin)).exits(0)
     }
 
     /// Runs `fix --yes`, and asserts that it leaves nothing for a second run to do.

@@ -10,18 +10,23 @@ use rayon::prelude::*;
 
 use super::{Request, Selection, Wrap};
 
+/// The changed files that a gate in this run reads.
+pub(super) fn list(
+    snapshot: &Snapshot,
+    request: &Request,
+    comparison: &Comparison,
+) -> Result<Vec<Changed>, GitError> {
+    let is_wanted = |file: &str| request.reads_changed(file) && !snapshot.is_excluded(file);
+    git::changes(snapshot.root(), comparison, is_wanted, request.limit())
+}
+
 /// Returns the findings that were there before, and the files that they were looked for in.
 pub(super) fn judge(
     snapshot: &Snapshot,
     request: &Request,
-    comparison: &Comparison,
+    changes: Vec<Changed>,
     wrap: &mut Wrap,
-) -> Result<(Known, BTreeSet<String>), GitError> {
-    let is_wanted = |file: &str| {
-        (baba_gates::reads(file, &request.gates) || baba_gates::language_of(file).is_some())
-            && !snapshot.is_excluded(file)
-    };
-    let changes = git::changes(snapshot.root(), comparison, is_wanted, request.limit())?;
+) -> (Known, BTreeSet<String>) {
     let is_named_in_vain = |path: &&String| {
         !path.is_empty()
             && !snapshot.has_dir(path)
@@ -58,7 +63,7 @@ pub(super) fn judge(
     if request.gates.gates.contains(&Gate::Tampering) {
         judge_tampering(changes, request, wrap);
     }
-    Ok((known, files))
+    (known, files)
 }
 
 /// It sees the whole change, since a test may move to any file, and its code may go from any.

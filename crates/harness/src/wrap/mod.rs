@@ -7,12 +7,14 @@ mod tree;
 use std::collections::BTreeSet;
 
 use baba_gates::{Gate, Judged, Known, RULES};
-use baba_repo::git::{Comparison, GitError};
+use baba_repo::git::{Changed, Comparison, GitError};
 use baba_repo::{Finding, Role, Severity, Snapshot, path};
 use baba_score::Assessment;
 use serde::Serialize;
 
 pub use self::diagnostic::{DIAGNOSTIC_FILE, DIAGNOSTIC_TITLE};
+
+pub(crate) const GITLEAKS_FILE: &str = ".gitleaksignore";
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -65,7 +67,11 @@ impl Request {
         self.paths.iter().any(|path| path::strip(file, path).is_some())
     }
 
-    fn limit(&self) -> u64 {
+    pub(crate) fn reads_changed(&self, file: &str) -> bool {
+        baba_gates::reads(file, &self.gates) || baba_gates::language_of(file).is_some()
+    }
+
+    pub(crate) fn limit(&self) -> u64 {
         self.gates.limits.bytes as u64
     }
 
@@ -96,31 +102,43 @@ impl Request {
 
 impl Wrap {
     pub fn run(snapshot: &Snapshot, request: &Request, baseline: &Known) -> Result<Self, GitError> {
-        let mut wrap = Self::default();
-        let mut known = baseline.clone();
-        let mut changed = BTreeSet::new();
-        match &request.comparison {
-            None => tree::judge(snapshot, request, &mut wrap),
-            Some(comparison) => {
-                let (before, files) = change::judge(snapshot, request, comparison, &mut wrap)?;
-                known.merge(before);
-                changed = files;
-            }
+        if let Some(comparison) = &request.comparison {
+            let changes = change::list(snapshot, request, comparison)?;
+            return Ok(Self::of_changes(snapshot, request, changes, baseline));
         }
-        wrap.drop_gitleaks_exceptions(snapshot);
-        wrap.skipped.sort();
-        wrap.skipped.dedup_by(|a, b| a.file == b.file);
+        let mut wrap = Self::default();
+        tree::judge(snapshot, request, &mut wrap);
+        wrap.settle(snapshot, baseline.clone(), |file| snapshot.get(file).is_none());
+        Ok(wrap)
+    }
+
+    /// What these changes bring.
+    pub(crate) fn of_changes(
+        snapshot: &Snapshot,
+        request: &Request,
+        changes: Vec<Changed>,
+        baseline: &Known,
+    ) -> Self {
+        let mut wrap = Self::default();
+        let (mut known, changed) = change::judge(snapshot, request, changes, &mut wrap);
+        known.merge(baseline.clone());
+        let is_gone = |file: &str| !snapshot.root().join(file).exists();
+        wrap.settle(snapshot, known, |file| changed.contains(file) || is_gone(file));
+        wrap
+    }
+
+    /// Sorts, and leaves only the findings that are new.
+    fn settle(&mut self, snapshot: &Snapshot, known: Known, may_have_moved: impl Fn(&str) -> bool) {
+        self.drop_gitleaks_exceptions(snapshot);
+        self.skipped.sort();
+        self.skipped.dedup_by(|a, b| a.file == b.file);
         let column = |finding: &Finding| finding.detail.as_ref().map(|detail| detail.column);
-        wrap.findings.sort_by(|a, b| {
+        self.findings.sort_by(|a, b| {
             (a.severity, &a.file, a.line, column(a)).cmp(&(b.severity, &b.file, b.line, column(b)))
         });
-
-        let found = wrap.findings.len();
-        known.remove_from(&mut wrap.findings, |file| {
-            snapshot.get(file).is_none() || changed.contains(file)
-        });
-        wrap.known = found - wrap.findings.len();
-        Ok(wrap)
+        let found = self.findings.len();
+        known.remove_from(&mut self.findings, may_have_moved);
+        self.known = found - self.findings.len();
     }
 
     fn record(&mut self, file: &str, outcome: Result<Judged, String>) {
@@ -136,7 +154,7 @@ impl Wrap {
 
     /// Each line of `.gitleaksignore` is `[commit:]file:rule:line`.
     fn drop_gitleaks_exceptions(&mut self, snapshot: &Snapshot) {
-        let list = snapshot.read(".gitleaksignore").unwrap_or_default();
+        let list = snapshot.read(GITLEAKS_FILE).unwrap_or_default();
         let places = list.lines().filter_map(|entry| {
             let mut fields = entry.trim().rsplit(':');
             Some((fields.next()?.parse().ok(), fields.nth(1)?))

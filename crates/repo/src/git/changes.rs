@@ -76,11 +76,9 @@ pub fn changes(
     for (path, [old, new]) in ids {
         let before = old.and_then(|_| blobs.next()).map(decode);
         let after = match comparison {
-            Comparison::Staged => new.and_then(|_| blobs.next()),
-            Comparison::Since(_) if root.join(&path).is_symlink() => None,
-            Comparison::Since(_) => read_unlisted(root, &path, limit).transpose(),
+            Comparison::Staged => new.and_then(|_| blobs.next()).map(decode),
+            Comparison::Since(_) => working_copy(root, &path, limit),
         };
-        let after = after.map(decode);
         // A file that was only touched is listed too.
         if !matches!((&before, &after), (Some(Ok(before)), Some(Ok(after))) if before == after) {
             changes.push(Changed { path, before, after });
@@ -89,7 +87,13 @@ pub fn changes(
     Ok(changes)
 }
 
-fn decode(bytes: Result<Vec<u8>, ReadError>) -> Result<String, ReadError> {
+/// A file as it is on disk. A link has no text.
+pub fn working_copy(root: &Utf8Path, path: &str, limit: u64) -> Version {
+    let is_link = root.join(path).is_symlink();
+    if is_link { None } else { read_unlisted(root, path, limit).transpose().map(decode) }
+}
+
+pub(super) fn decode(bytes: Result<Vec<u8>, ReadError>) -> Result<String, ReadError> {
     Ok(text::with_unix_newlines(Text::decode(bytes?).ok_or(ReadError::Binary)?.content))
 }
 
@@ -119,7 +123,7 @@ fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, GitError> {
 
 type Blob = Result<Vec<u8>, ReadError>;
 
-fn read_blobs<'i>(
+pub(super) fn read_blobs<'i>(
     root: &Utf8Path,
     ids: impl Iterator<Item = &'i String>,
     limit: u64,

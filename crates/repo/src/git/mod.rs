@@ -1,12 +1,14 @@
 //! Questions for the `git` program, asked without running anything that a repository configures.
 
 mod changes;
+mod history;
 
 use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
 
-pub use self::changes::{Changed, Comparison, Version, changes};
+pub use self::changes::{Changed, Comparison, Version, changes, working_copy};
+pub use self::history::{committed, head, last_commit_before, main_work_tree};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {

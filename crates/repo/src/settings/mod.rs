@@ -1,5 +1,6 @@
 //! `matryoshka.toml`: the repository's optional settings.
 
+pub mod edit;
 mod guard;
 mod hooks;
 mod user;
@@ -10,7 +11,7 @@ use std::fmt;
 use camino::Utf8Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::Value;
 
 pub use self::guard::{CustomRule, Exception, GuardSettings};
 pub use self::hooks::HookSettings;
@@ -75,6 +76,7 @@ words! {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The format of this file.
     version: Option<i64>,
     /// Patterns in `.gitignore` syntax that every command leaves out.
     pub exclude: Vec<String>,
@@ -90,10 +92,12 @@ pub struct Settings {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WrapSettings {
+    /// Whether the gates read tests too.
     pub include_tests: bool,
     /// More functions that count as assertions. A `*` stands for any characters.
     pub assertions: Vec<String>,
     /// The lowest score that `--strict` accepts.
+    #[schemars(range(max = 100))]
     pub threshold: Option<u32>,
 }
 
@@ -101,16 +105,19 @@ pub struct WrapSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct GuideSettings {
     /// The most that the always-loaded instructions may cost.
+    #[schemars(extend("default" = 250))]
     pub max_tokens: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FixSettings {
+    /// The parts that `fix` leaves out.
     pub skip: BTreeSet<Part>,
     /// Beyond Claude Code and the clients that the repository shows in use.
     pub targets: BTreeSet<Client>,
     /// `false` keeps a team's instructions where they are, however long.
+    #[schemars(extend("default" = true))]
     pub migrate: Option<bool>,
 }
 
@@ -177,6 +184,10 @@ impl Settings {
         Ok(load_versioned(root, FILE, VERSION)?.unwrap_or_default())
     }
 
+    pub fn parse(text: String) -> Result<Self, FormatError> {
+        parse_versioned(FILE, text, VERSION)
+    }
+
     /// Plans the edits that make the file's `[guides]` and `[fix]` say what `wanted` says.
     /// Comments, order and everything else stay.
     pub fn plan_update(&self, wanted: &Self, plan: &mut Plan) -> Result<(), PlanError> {
@@ -190,23 +201,12 @@ impl Settings {
         if changed.is_empty() {
             return Ok(());
         }
-        let old = plan.read(FILE)?.unwrap_or_else(|| format!("version = {VERSION}\n"));
-        let mut document: DocumentMut = text::with_unix_newlines(old.clone())
-            .parse()
+        let mut document = edit::Document::parse(FILE, plan.read(FILE)?)
             .map_err(|_| PlanError::Changed(FILE.to_owned()))?;
         for (table, key, value) in changed {
-            let table = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
-            let Some(table) = table else { return Err(PlanError::Changed(FILE.to_owned())) };
-            match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
-                (Some(mut value), Some(slot)) => {
-                    *value.decor_mut() = slot.decor().clone();
-                    *slot = value;
-                }
-                (Some(value), None) => drop(table.insert(key, Item::Value(value))),
-                (None, _) => drop(table.remove(key)),
-            }
+            document.set(&[table, key], value).map_err(|_| PlanError::Changed(FILE.to_owned()))?;
         }
-        plan.write(FILE, &document.to_string().replace('\n', text::newline(&old)))
+        plan.write(FILE, &document.text())
     }
 
     /// Table, key and value of each setting that `fix` may write.

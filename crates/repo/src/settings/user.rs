@@ -18,8 +18,12 @@ impl UserSettings {
     pub fn load(home: &Home) -> Result<Self, FormatError> {
         let file = home.settings_file();
         match crate::home::read(&file)? {
-            Some(text) => parse_versioned(file.as_str(), text.content, VERSION),
+            Some(text) => Self::parse(file.as_str(), text.content),
             None => Ok(Self::default()),
         }
+    }
+
+    pub fn parse(file: &str, text: String) -> Result<Self, FormatError> {
+        parse_versioned(file, text, VERSION)
     }
 }

@@ -66,6 +66,12 @@ pub fn rules_mention(rules: &str, file: &str) -> bool {
     parse(rules).is_some_and(|matcher| !matcher.matched(file, false).is_none())
 }
 
+/// Whether patterns in `.gitignore` syntax cover `file`, or a folder above it.
+pub fn rules_match(patterns: &[String], file: &str) -> bool {
+    parse(&patterns.join("\n"))
+        .is_some_and(|matcher| matcher.matched_path_or_any_parents(file, false).is_ignore())
+}
+
 fn push(chain: &mut Chain, matcher: Option<Gitignore>, dir: &str, way_to_root: &str) {
     if let Some(matcher) = matcher {
         let (dir, way_to_root) = (dir.to_owned(), way_to_root.to_owned());

@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use self::ignores::Ignores;
 use self::ignores::Verdict;
-pub use self::ignores::rules_mention;
+pub use self::ignores::{rules_match, rules_mention};
 use crate::{File, Finding, Role, Snapshot, path};
 
 pub const MAX_FILES: usize = 1_000_000;
@@ -134,6 +134,33 @@ impl Snapshot {
         gaps.sort();
         let (ignores, overlay) = (Arc::new(ignores), BTreeMap::new());
         Ok(Self { root, files, gaps, broken_links, ignores, overlay })
+    }
+
+    /// The ignore rules, and of the files only `paths`: for a job too short to afford a walk.
+    pub fn of_files(
+        root: &Utf8Path,
+        exclude: &[String],
+        paths: &[&str],
+    ) -> Result<Self, WalkError> {
+        let ignores = Ignores::above(root, exclude)?.at_root(root);
+        let is_listed = |path: &&&str| {
+            dunce::canonicalize(root.join(path))
+                .is_ok_and(|real| real.starts_with(root) && real.is_file())
+                && !path.split('/').any(|name| NEVER_ENTERED.contains(&name))
+                && !ignores.excludes_file(root, path)
+        };
+        let file = |path: &&str| File {
+            path: (*path).to_owned(),
+            role: Role::of(path),
+            ignored: ignores.ignores_file(root, path),
+            in_output_dir: path::parent(path).split('/').any(is_output_dir),
+            linked: root.join(path).is_symlink(),
+        };
+        let mut files: Vec<_> = paths.iter().filter(is_listed).map(file).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let (ignores, overlay) = (Arc::new(ignores), BTreeMap::new());
+        let (gaps, broken_links) = (Vec::new(), Vec::new());
+        Ok(Self { root: root.to_owned(), files, gaps, broken_links, ignores, overlay })
     }
 }
 

@@ -1,36 +1,102 @@
-//! `baba guard`: the policy's answer for one command.
+//! `baba guard`: the policy's answer for one command, its rules, and what it has refused.
 
-use baba_guard::{Call, Decision, Place, Policy, Shell};
-use baba_repo::settings::UserSettings;
-use baba_repo::{Home, Settings, Snapshot};
-use serde_json::json;
+mod log;
+mod rules;
+
+use baba_guard::{Call, Decision, Refusal, Shell};
+use baba_harness::{Workspace, refusals};
+use serde::Serialize;
 
 use crate::Outcome;
 use crate::failure::Failure;
-use crate::ui::Ui;
+use crate::target;
+use crate::ui::{BAD, CODE, GOOD, Ui, WARN, paint, plain};
 
 #[derive(clap::Args)]
+#[command(subcommand_negates_reqs = true, arg_required_else_help = true)]
 pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
     /// The command, as one argument. It is never run
-    command: String,
+    #[arg(required = true, value_name = "COMMAND")]
+    words: Vec<String>,
     /// Read it as PowerShell would
     #[arg(long)]
     powershell: bool,
 }
 
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show what was refused in this repository, newest last
+    Log(log::Args),
+    /// List the rules, and what each does here
+    Rules,
+}
+
+#[derive(Serialize)]
+struct Verdict<'a> {
+    decision: Decision,
+    rule: Option<&'a str>,
+    reason: Option<&'a str>,
+    instead: Option<&'a str>,
+}
+
+fn style(decision: Decision) -> anstyle::Style {
+    match decision {
+        Decision::Allow => GOOD,
+        Decision::Ask => WARN,
+        Decision::Block => BAD,
+    }
+}
+
 pub fn run(args: Args, ui: &Ui) -> Result<Outcome, Failure> {
-    let cwd = Snapshot::locate(".".into())?;
-    let root = baba_repo::git::top(&cwd).unwrap_or(&cwd).to_owned();
-    let place = Place { cwd, root, home: Home::from_env(), temp: std::env::temp_dir().try_into()? };
-    let user = place.home.as_ref().map(UserSettings::load).transpose()?.unwrap_or_default();
-    let (policy, _) = Policy::new(&user.guard, &Settings::load(&place.root)?.guard);
+    match &args.action {
+        Some(Action::Log(args)) => log::run(args, &target::workspace_as_it_is()?, ui),
+        Some(Action::Rules) => rules::run(&target::workspace(ui)?, ui),
+        None => judge(args, &target::workspace(ui)?, ui),
+    }
+}
+
+fn judge(args: Args, workspace: &Workspace, ui: &Ui) -> Result<Outcome, Failure> {
+    let Ok([command]) = <[String; 1]>::try_from(args.words) else {
+        return Err(Failure::input("the command must be one argument")
+            .hint("put it in single quotes, so that your own shell runs none of it"));
+    };
     let shell = if args.powershell { Shell::PowerShell } else { Shell::Posix };
-    let refusal = policy.judge(&Call::Shell { command: args.command, shell }, &place);
+    let calls = [Call::Shell { command, shell }];
+    let refusal = workspace.judge(&calls).map(|(_, refusal)| refusal);
+    if let Some((home, refusal)) = workspace.place.home.as_ref().zip(refusal.as_ref())
+        && let Err(error) =
+            refusals::record(home, &workspace.place.root, "guard", &calls[0], refusal)
+    {
+        ui.warn(&format!("the refusal was not logged in {}: {error}", home.state));
+    }
     match &refusal {
-        Some(refusal) => ui.json(refusal)?,
-        None => ui.json(
-            &json!({"decision": Decision::Allow, "rule": null, "reason": null, "instead": null}),
-        )?,
+        None if ui.wants_json() => {
+            ui.json(&Verdict {
+                decision: Decision::Allow,
+                rule: None,
+                reason: None,
+                instead: None,
+            })?;
+        }
+        Some(Refusal { decision, rule, reason, instead }) if ui.wants_json() => {
+            ui.json(&Verdict {
+                decision: *decision,
+                rule: Some(rule),
+                reason: Some(reason),
+                instead: Some(instead),
+            })?
+        }
+        None => ui.print(&format!("{}\n", paint(GOOD.bold(), "allow")))?,
+        Some(Refusal { decision, rule, reason, instead }) => ui.print(&format!(
+            "{} {}: {}\n{} {}\n",
+            paint(style(*decision).bold(), decision.name()),
+            plain(rule),
+            plain(reason),
+            paint(CODE.bold(), "Instead:"),
+            plain(instead),
+        ))?,
     }
     Ok(if refusal.is_some() { Outcome::Failed } else { Outcome::Fine })
 }

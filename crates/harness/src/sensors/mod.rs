@@ -1,0 +1,242 @@
+//! The gates, a linter and a check, run inside an agent's loop on what that agent changed.
+
+mod lint;
+mod session;
+mod turn;
+mod wording;
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use baba_gates::{BASELINE_FILE, Gate, Known};
+use baba_hooks::{Answer, Reply, ToolUse};
+use baba_repo::git::Changed;
+use baba_repo::settings::HookSettings;
+use baba_repo::shell::{self, Ending, Ran};
+use baba_repo::{Approvals, Snapshot};
+
+use self::session::Session;
+use self::turn::Turn;
+use crate::Workspace;
+use crate::wrap::{GITLEAKS_FILE, Request, Wrap};
+
+/// The person is waiting for an answer to their prompt.
+const START_SECONDS: u32 = 20;
+/// For ending a command that ran into the deadline, and wording what was found until then.
+const GRACE: Duration = Duration::from_secs(1);
+const SENT_BACK: &str = "sent back";
+
+pub(crate) struct Sensors {
+    workspace: Workspace,
+    session: Session,
+    request: Request,
+    notices: Vec<String>,
+}
+
+type Outcome = Result<Answer, Box<dyn std::error::Error>>;
+
+impl Sensors {
+    /// `None` for a user without a home folder, where nothing could be remembered.
+    pub fn new(workspace: Workspace, session: &str) -> Option<Self> {
+        let session = Session::new(workspace.place.home.as_ref()?, &workspace.place.root, session);
+        let assertion_names = workspace.settings.wrap.assertions.clone();
+        let gates = baba_gates::Options { assertion_names, ..baba_gates::Options::default() };
+        let request = Request { paths: vec![String::new()], comparison: None, gates };
+        Some(Self { workspace, session, request, notices: Vec::new() })
+    }
+
+    /// The user's own setting comes first.
+    fn setting<T>(&self, of: impl Fn(&HookSettings) -> Option<T>) -> Option<T> {
+        of(&self.workspace.user.hooks).or_else(|| of(&self.workspace.settings.hooks))
+    }
+
+    fn seconds(&self) -> u32 {
+        let seconds = self.setting(|hooks| hooks.deadline).unwrap_or(HookSettings::DEADLINE);
+        seconds.clamp(1, HookSettings::MAX_DEADLINE)
+    }
+
+    fn turn(&self) -> Turn<'_> {
+        Turn { root: &self.workspace.place.root, session: &self.session, request: &self.request }
+    }
+
+    /// A sensor that fails or overruns holds nobody up: the person is told, and the agent goes on.
+    fn within(
+        mut self,
+        seconds: u32,
+        job: impl FnOnce(&mut Self, Instant) -> Outcome + Send + 'static,
+    ) -> Reply {
+        let time = Duration::from_secs(seconds.into());
+        let (deadline, (done, reply)) = (Instant::now() + time, mpsc::channel());
+        std::thread::spawn(move || {
+            let answer = job(&mut self, deadline).unwrap_or_else(|error| {
+                self.notices.push(format!("baba could not check the agent's changes: {error}"));
+                Answer::NoObjection
+            });
+            done.send(Reply { answer, notices: self.notices })
+        });
+        reply.recv_timeout(time + GRACE).unwrap_or_else(|_| Reply {
+            notices: vec![format!("baba's checks did not finish in {seconds} s (hooks.deadline).")],
+            ..Reply::default()
+        })
+    }
+
+    pub fn start(self, prompt: Option<&str>) -> Reply {
+        if prompt.is_some_and(|prompt| prompt.contains(wording::SENT_BACK)) {
+            return Reply::default();
+        }
+        self.session.unmark(SENT_BACK);
+        self.within(START_SECONDS, |sensors, _| {
+            sensors.turn().begin()?;
+            Ok(Answer::NoObjection)
+        })
+    }
+
+    fn edited(&self, tool: &ToolUse) -> Vec<String> {
+        let paths = tool.written().filter_map(|path| self.workspace.inside(path));
+        let has_linter = self.setting(|hooks| hooks.lint.clone()).is_some();
+        let is_watched = |path: &String| {
+            has_linter || self.request.reads_changed(path) || !self.session.has_start()
+        };
+        paths.filter(is_watched).collect()
+    }
+
+    pub fn before_edit(&self, tool: &ToolUse) {
+        self.edited(tool).iter().for_each(|path| self.turn().before_edit(path));
+    }
+
+    pub fn after_edit(mut self, tool: &ToolUse) -> Reply {
+        let paths = self.edited(tool);
+        if paths.is_empty() || self.setting(|hooks| hooks.after_edit) == Some(false) {
+            return Reply::default();
+        }
+        // A test that moves is deleted by one edit and added by the next.
+        self.request.gates.gates.retain(|gate| *gate != Gate::Tampering);
+        let seconds = self.seconds();
+        self.within(seconds, move |sensors, deadline| {
+            let snapshot = sensors.snapshot(&paths)?;
+            let kept = paths.iter().filter(|path| snapshot.has(path));
+            let changes: Vec<_> = kept.filter_map(|path| sensors.turn().edit(path)).collect();
+            let lints = sensors.lint(&changes, deadline)?;
+            let lines = [sensors.gates(&snapshot, changes), lints].concat();
+            Ok(match lines.is_empty() {
+                true => Answer::NoObjection,
+                false => Answer::Feedback(format!(
+                    "baba found new problems in this edit:{}",
+                    wording::list(&lines)
+                )),
+            })
+        })
+    }
+
+    pub fn at_stop(self, is_repeat: bool) -> Reply {
+        if is_repeat {
+            self.session.unmark(SENT_BACK);
+        }
+        if is_repeat
+            || self.session.is_marked(SENT_BACK)
+            || self.setting(|hooks| hooks.at_stop) == Some(false)
+        {
+            return Reply::default();
+        }
+        let seconds = self.seconds();
+        self.within(seconds, |sensors, deadline| {
+            let mut work = sensors.turn().work()?;
+            let snapshot = sensors.snapshot(&[])?;
+            work.changes.retain(|change| {
+                !snapshot.is_excluded(&change.path) && !snapshot.is_ignored(&change.path)
+            });
+            let mut text = wording::list(&sensors.gates(&snapshot, work.changes));
+            if work.is_any
+                && let Some(check) = sensors.command("check", |hooks| hooks.check.clone())
+                && let Some(Ran { ending, output }) = sensors.run(&check, "", deadline)?
+                && ending != Ending::Exit(Some(0))
+            {
+                text += &wording::failed_check(&check, &output);
+            }
+            // If it can't be remembered that the agent was sent back, that could go on for ever.
+            if text.is_empty() || !sensors.session.mark(SENT_BACK) {
+                return Ok(Answer::NoObjection);
+            }
+            let close = "Fix these, or tell the user why not. You will not be sent back again.";
+            Ok(Answer::SendBack(format!("{}{text}\n{close}", wording::SENT_BACK)))
+        })
+    }
+
+    fn snapshot(&self, paths: &[String]) -> Result<Snapshot, baba_repo::WalkError> {
+        let files: Vec<_> =
+            paths.iter().map(String::as_str).chain([BASELINE_FILE, GITLEAKS_FILE]).collect();
+        Snapshot::of_files(&self.workspace.place.root, &self.workspace.settings.exclude, &files)
+    }
+
+    fn gates(&self, snapshot: &Snapshot, mut changes: Vec<Changed>) -> Vec<String> {
+        // Without its earlier text, everything in a file would look new.
+        changes.retain(|change| {
+            self.request.reads_changed(&change.path) && !matches!(change.before, Some(Err(_)))
+        });
+        let baseline = snapshot.read(BASELINE_FILE).ok().and_then(|text| Known::parse(&text).ok());
+        let wrap =
+            Wrap::of_changes(snapshot, &self.request, changes, &baseline.unwrap_or_default());
+        wrap.findings.iter().map(wording::line).collect()
+    }
+
+    fn lint(&mut self, changes: &[Changed], deadline: Instant) -> std::io::Result<Vec<String>> {
+        let patterns =
+            self.setting(|hooks| Some(hooks.lint_files.clone()).filter(|list| !list.is_empty()));
+        let is_linted = |change: &&Changed| match &patterns {
+            Some(patterns) => baba_repo::rules_match(patterns, &change.path),
+            None => baba_syntax::Language::of_extension(baba_repo::path::extension(&change.path))
+                .is_some(),
+        };
+        let mut lines = Vec::new();
+        for change in changes.iter().filter(is_linted) {
+            let Some(linter) = self.command("lint", |hooks| hooks.lint.clone()) else { break };
+            let file = format!("./{}", change.path);
+            let Some(ran) = self.run(&lint::script(&linter), &file, deadline)? else { break };
+            let has_failed = ran.ending != Ending::Exit(Some(0));
+            let new = lint::new_in(&ran.output, has_failed, change, &self.session);
+            lines.extend(new.iter().map(|line| wording::quoted(line)));
+        }
+        Ok(lines)
+    }
+
+    /// The user's own, or the repository's if this user has approved it.
+    fn command(&mut self, key: &str, of: fn(&HookSettings) -> Option<String>) -> Option<String> {
+        let Workspace { user, settings, place, .. } = &self.workspace;
+        let command = self.setting(of).filter(|command| !command.trim().is_empty())?;
+        let approvals = place.home.as_ref().and_then(|home| Approvals::load(home).ok());
+        let is_approved = of(&user.hooks).is_some()
+            || of(&settings.hooks)
+                .zip(approvals)
+                .is_some_and(|(own, all)| all.covers(&place.root, &own));
+        if !is_approved {
+            self.tell_once(format!(
+                "baba did not run this repository's hooks.{key}, `{}`. `baba config trust` approves it.",
+                wording::quoted(&command)
+            ));
+        }
+        is_approved.then_some(command)
+    }
+
+    /// `None` if it gave no verdict, which is not the agent's fault.
+    fn run(&mut self, script: &str, file: &str, deadline: Instant) -> std::io::Result<Option<Ran>> {
+        let ran = shell::run(
+            script,
+            &self.workspace.place.root,
+            &[(lint::FILE_VARIABLE, file)],
+            deadline,
+        )?;
+        let why = match ran.ending {
+            Ending::Deadline => format!("was ended after {} s (hooks.deadline)", self.seconds()),
+            Ending::Exit(Some(126 | 127)) => "is not installed here".to_owned(),
+            Ending::Exit(_) => return Ok(Some(ran)),
+        };
+        self.tell_once(format!("baba: `{}` {why}.", wording::quoted(script)));
+        Ok(None)
+    }
+
+    fn tell_once(&mut self, notice: String) {
+        if self.session.mark(&notice) {
+            self.notices.push(notice);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Runs a command that the user has approved, within a deadline and bounded memory.
+
+use std::io::{self, Read};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use camino::Utf8Path;
+
+use crate::platform;
+
+/// Of longer output, this much of its start and of its end is kept.
+const KEPT_BYTES: usize = 256 << 10;
+const POLL: Duration = Duration::from_millis(5);
+/// A server that the command left in another process group may hold the pipe open for ever.
+const DRAIN: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// `None` if a signal ended it.
+    Exit(Option<i32>),
+    Deadline,
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub ending: Ending,
+    /// Both streams, in the order in which they were written.
+    pub output: String,
+}
+
+/// `variables` are how text reaches the script without being read as part of it.
+pub fn run(
+    script: &str,
+    dir: &Utf8Path,
+    variables: &[(&str, &str)],
+    deadline: Instant,
+) -> io::Result<Ran> {
+    let (mut reader, writer) = io::pipe()?;
+    let mut child = platform::shell(script)
+        .current_dir(dir)
+        .env("NO_COLOR", "1")
+        .envs(variables.iter().copied())
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .spawn()?;
+
+    let kept = Arc::new(Mutex::new(Vec::new()));
+    let (closed, is_closed) = mpsc::channel::<()>();
+    let shared = Arc::clone(&kept);
+    thread::spawn(move || {
+        let mut chunk = [0; 8192];
+        while let Ok(length @ 1..) = reader.read(&mut chunk) {
+            let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            kept.extend_from_slice(&chunk[..length]);
+            if kept.len() > 3 * KEPT_BYTES {
+                kept.drain(KEPT_BYTES..2 * KEPT_BYTES);
+            }
+        }
+        drop(closed);
+    });
+
+    let ending = loop {
+        if let Some(status) = child.try_wait()? {
+            break Ending::Exit(status.code());
+        }
+        if Instant::now() >= deadline {
+            platform::end_group(&mut child);
+            child.wait()?;
+            break Ending::Deadline;
+        }
+        thread::sleep(POLL);
+    };
+    let _ = is_closed.recv_timeout(DRAIN);
+    let kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok(Ran { ending, output: String::from_utf8_lossy(&kept).into_owned() })
+}
