@@ -24,6 +24,7 @@ fn values_are_typed_and_say_where_they_come_from() {
         (&["hooks.deadline", "30"][..], json!(30)),
         (&["wrap.include_tests", "TRUE"], json!(true)),
         (&["commands.test", "true"], json!("true")),
+(&["commands.format", "make fmt"], json!("make fmt")),
         (&["fix.skip", "ci,rules"], json!(["rules", "ci"])),
         (&["exclude", "*.{a,b}", "gen/"], json!(["*.{a,b}", "gen/"])),
         (&["guard.mcp_servers", "[]"], json!([])),
@@ -34,7 +35,12 @@ fn values_are_typed_and_say_where_they_come_from() {
     set(&project, &["--user", "hooks.deadline", "5"]);
     assert_eq!(get(&project, "hooks.deadline"), [json!(5), json!("user")]);
     assert_eq!(project.baba(&["config", "get", "hooks.deadline"]).stdout, "5\n");
-    assert!(project.baba(&["config", "list"]).stdout.contains("commands.test = \"true\"  # matryoshka.toml"));
+    assert!(
+        project
+            .baba(&["config", "list"])
+            .stdout
+            .contains("commands.test = \"true\"  # matryoshka.toml")
+    );
     project.baba(&["config", "unset", "--user", "hooks.deadline"]).exits(0);
     assert_eq!(get(&project, "hooks.deadline")[0], 30);
 }
@@ -70,7 +76,8 @@ fn comments_and_line_ends_are_kept_and_a_change_can_be_undone() {
 
     set(&project, &["exclude", "a/", "b/"]);
     project.baba(&["config", "unset", "hooks.at_stop"]).exits(0);
-    let expected = text.replace("a\r\n]", "a\r\n    \"b/\",\r\n]").replace("at_stop = false\r\n", "");
+    let expected =
+        text.replace("a\r\n]", "a\r\n    \"b/\",\r\n]").replace("at_stop = false\r\n", "");
     assert_eq!(project.read(SETTINGS), expected);
 }
 
@@ -96,7 +103,13 @@ fn a_repository_cannot_loosen_what_the_user_set() {
     set(&project, &["guard.rules.force-push", "block"]);
     assert_eq!(get(&project, "guard.rules.force-push"), ["block", "repository"]);
     let rules = project.json(&["guard", "rules"]);
-    assert!(rules["rules"].as_array().unwrap().iter().any(|r| r["id"] == "force-push" && r["source"] == "repository"));
+    assert!(
+        rules["rules"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|r| r["id"] == "force-push" && r["source"] == "repository")
+    );
 }
 
 #[test]
@@ -108,8 +121,9 @@ fn approvals_belong_to_one_clone_and_its_work_trees() {
     project.write("../forged/.git", project.read("../linked/.git"));
     project.write("../forged/matryoshka.toml", project.read(SETTINGS));
     let approved = || {
-        [".", "../linked", "../clone", "../forged"]
-            .map(|dir| project.json(&["-C", dir, "config", "get", "hooks.check"])["approved"] == true)
+        [".", "../linked", "../clone", "../forged"].map(|dir| {
+            project.json(&["-C", dir, "config", "get", "hooks.check"])["approved"] == true
+        })
     };
     assert_eq!(approved(), [false; 4]);
     let before = project.contents();
@@ -132,7 +146,8 @@ fn the_user_s_file_stays_a_link() {
 
 #[test]
 fn the_schema_in_the_docs_is_the_program_s() {
-    let kept: Value = serde_json::from_str(include_str!("../../../../docs/matryoshka.schema.json")).unwrap();
+    let kept: Value =
+        serde_json::from_str(include_str!("../../../../docs/matryoshka.schema.json")).unwrap();
     let schema = Project::with(&[]).json(&["config", "schema"]);
     assert_eq!(kept, schema, "run `baba config schema > docs/matryoshka.schema.json`");
 }

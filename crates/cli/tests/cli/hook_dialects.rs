@@ -7,10 +7,12 @@ use crate::project::Project;
 const CLIENTS: [&str; 5] = ["claude", "cursor", "gemini", "codex", "copilot"];
 const FORCE_PUSH: &str = "git push --force origin main";
 const ASKS: &str = "baba hook uninstall";
-const QUERY: &str = "def find(cur, name):\n    cur.execute(f\"SELECT * FROM users WHERE name = {name}\")\n";
+const QUERY: &str =
+    "def find(cur, name):\n    cur.execute(f\"SELECT * FROM users WHERE name = {name}\")\n";
 
 fn project() -> Project {
-    let project = Project::with(&[("src/app.py", "x = 1\n"), (".gitignore", ".env\n"), (".env", "A=1\n")]);
+    let project =
+        Project::with(&[("src/app.py", "x = 1\n"), (".gitignore", ".env\n"), (".env", "A=1\n")]);
     project.commit();
     project
 }
@@ -27,7 +29,9 @@ fn answer(project: &Project, args: &[&str], mut payload: Value) -> Value {
 fn tool(client: &str, is_before: bool, name: &str, input: Value) -> Value {
     let event = match (client, is_before) {
         ("copilot", true) => return json!({ "toolName": name, "toolArgs": input.to_string() }),
-        ("copilot", false) => return json!({ "toolName": name, "toolArgs": input, "toolResult": {} }),
+        ("copilot", false) => {
+            return json!({ "toolName": name, "toolArgs": input, "toolResult": {} });
+        }
         ("cursor", _) => {
             let event = if is_before { "preToolUse" } else { "postToolUse" };
             return json!({ "hook_event_name": event, "cursor_version": "2", "tool_name": name, "tool_input": input });
@@ -42,7 +46,9 @@ fn tool(client: &str, is_before: bool, name: &str, input: Value) -> Value {
 
 fn shell(client: &str, command: &str) -> Value {
     let name = match client {
-        "cursor" => return json!({ "hook_event_name": "beforeShellExecution", "cursor_version": "2", "command": command }),
+        "cursor" => {
+            return json!({ "hook_event_name": "beforeShellExecution", "cursor_version": "2", "command": command });
+        }
         "gemini" => "run_shell_command",
         "copilot" => "bash",
         _ => "Bash",
@@ -54,16 +60,23 @@ fn shell(client: &str, command: &str) -> Value {
 #[track_caller]
 fn decision(client: &str, answer: &Value) -> String {
     let (word, reason) = match client {
-        _ if answer.is_null() || *answer == json!({ "permission": "allow" }) => return "none".into(),
+        _ if answer.is_null() || *answer == json!({ "permission": "allow" }) => {
+            return "none".into();
+        }
         "cursor" => ("/permission", "/user_message"),
         "gemini" => ("/decision", "/reason"),
         "copilot" => ("/permissionDecision", "/permissionDecisionReason"),
         _ => {
             assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "PreToolUse");
-            ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason")
+            (
+                "/hookSpecificOutput/permissionDecision",
+                "/hookSpecificOutput/permissionDecisionReason",
+            )
         }
     };
-    let text = |pointer| answer.pointer(pointer).and_then(Value::as_str).unwrap_or_else(|| panic!("{answer}"));
+    let text = |pointer| {
+        answer.pointer(pointer).and_then(Value::as_str).unwrap_or_else(|| panic!("{answer}"))
+    };
     assert!(text(reason).contains("\nInstead: "), "{answer}");
     text(word).into()
 }
@@ -85,7 +98,8 @@ fn every_client_is_refused_in_its_own_words() {
 fn no_objection_is_silence_except_in_cursor() {
     let project = project();
     for client in CLIENTS {
-        let expected = if client == "cursor" { json!({ "permission": "allow" }) } else { Value::Null };
+        let expected =
+            if client == "cursor" { json!({ "permission": "allow" }) } else { Value::Null };
         assert_eq!(answer(&project, &[client], shell(client, "ls")), expected, "{client}");
     }
 }
@@ -116,7 +130,13 @@ fn file_tools_are_judged() {
         ("copilot", "view", "path", ".env", "src"),
         ("copilot", "create", "path", ".github/hooks/off.json", ".github/CODEOWNERS"),
     ] {
-        let call = |path| decide(&project, client, tool(client, true, name, json!({ key: project.root().join(path) })));
+        let call = |path| {
+            decide(
+                &project,
+                client,
+                tool(client, true, name, json!({ key: project.root().join(path) })),
+            )
+        };
         assert_ne!(call(refused), "none", "{client} {name} {refused}");
         assert_eq!(call(allowed), "none", "{client} {name} {allowed}");
     }
@@ -143,7 +163,9 @@ fn mcp_servers_follow_the_allow_list() {
     let project = project();
     let calls = |server: &str| {
         let cursor = json!({ "hook_event_name": "beforeMCPExecution", "tool_name": "x", "mcp_server_name": server, "command": FORCE_PUSH });
-        let named = |client, name: String| (client, tool(client, true, &name, json!({ "command": FORCE_PUSH })));
+        let named = |client, name: String| {
+            (client, tool(client, true, &name, json!({ "command": FORCE_PUSH })))
+        };
         [
             named("claude", format!("mcp__{server}__get_page")),
             named("codex", format!("mcp__{server}__get_page")),
@@ -163,7 +185,10 @@ fn mcp_servers_follow_the_allow_list() {
 fn a_client_that_borrows_another_s_settings_gets_its_own_dialect() {
     let project = project();
     assert_eq!(answer(&project, &["claude"], shell("cursor", FORCE_PUSH))["permission"], "deny");
-    assert_eq!(answer(&project, &["claude"], shell("copilot", FORCE_PUSH))["permissionDecision"], "deny");
+    assert_eq!(
+        answer(&project, &["claude"], shell("copilot", FORCE_PUSH))["permissionDecision"],
+        "deny"
+    );
     let vs_code = tool("claude", true, "run_in_terminal", json!({ "command": FORCE_PUSH }));
     let both = answer(&project, &["copilot", "--event", "preToolUse"], vs_code);
     assert_eq!([decision("claude", &both), decision("copilot", &both)], ["deny", "deny"]);
@@ -210,7 +235,8 @@ fn what_is_unknown_or_broken_blocks_nothing() {
             "{\"hook_event_name\":\"PostToolUse\",\"tool_name\":\"Write\",\"tool_input\":{\"file_path\":\"/no/such.py\"}}",
         ] {
             let said = project.hook(&[client, "--newer-flag", "value"], payload).stdout;
-            let allowed = if client == "cursor" { &["{}", "{\"permission\":\"allow\"}"][..] } else { &[""] };
+            let allowed =
+                if client == "cursor" { &["{}", "{\"permission\":\"allow\"}"][..] } else { &[""] };
             assert!(allowed.contains(&said.trim()), "{client} {payload}: {said}");
         }
     }
@@ -221,7 +247,8 @@ fn what_is_unknown_or_broken_blocks_nothing() {
 fn an_odd_payload_hides_no_command() {
     let project = project();
     let plain = shell("claude", FORCE_PUSH).to_string();
-    let nested = format!("{{\"extra\":{}{},\"cwd\":5,{}", "[".repeat(5000), "]".repeat(5000), &plain[1..]);
+    let nested =
+        format!("{{\"extra\":{}{},\"cwd\":5,{}", "[".repeat(5000), "]".repeat(5000), &plain[1..]);
     let words = tool("claude", true, "shell", json!({ "command": ["bash", "-lc", FORCE_PUSH] }));
     for payload in [
         format!("\u{feff}{plain}\r\n").into_bytes(),
@@ -230,7 +257,10 @@ fn an_odd_payload_hides_no_command() {
         nested.into_bytes(),
         words.to_string().into_bytes(),
     ] {
-        assert_eq!(decision("claude", &project.hook(&["claude", "--newer"], payload).json()), "deny");
+        assert_eq!(
+            decision("claude", &project.hook(&["claude", "--newer"], payload).json()),
+            "deny"
+        );
     }
 }
 
@@ -238,10 +268,20 @@ fn an_odd_payload_hides_no_command() {
 fn a_call_is_judged_in_its_own_folder_by_the_project_s_policy() {
     let project = project();
     project.write("src/dist/draft.txt", "not committed\n");
-    let remove = |dir| tool("gemini", true, "run_shell_command", json!({ "command": "rm -rf ../.git", "dir_path": dir }));
+    let remove = |dir| {
+        tool(
+            "gemini",
+            true,
+            "run_shell_command",
+            json!({ "command": "rm -rf ../.git", "dir_path": dir }),
+        )
+    };
     assert_eq!(decide(&project, "gemini", remove("src")), "deny");
 
-    project.write("matryoshka.toml", "[[guard.custom]]\nid = \"deploy\"\ncommand = \"make deploy\"\nreason = \"CI deploys.\"\n");
+    project.write(
+        "matryoshka.toml",
+        "[[guard.custom]]\nid = \"deploy\"\ncommand = \"make deploy\"\nreason = \"CI deploys.\"\n",
+    );
     let mut elsewhere = shell("cursor", "make deploy");
     elsewhere["cwd"] = json!(project.home());
     elsewhere["workspace_roots"] = json!([project.root()]);
@@ -263,15 +303,20 @@ fn broken_settings_leave_the_built_in_rules_and_say_so() {
 fn refusals_are_logged_masked_and_outside_the_repository() {
     let project = project();
     let (before, token) = (project.contents(), format!("ghp_{}", "a1B2".repeat(9)));
-    let command = format!("PGPASSWORD=letmein psql -c 'DROP TABLE t' && git push -f https://{token}@host/r");
+    let command =
+        format!("PGPASSWORD=letmein psql -c 'DROP TABLE t' && git push -f https://{token}@host/r");
     for command in ["ls", &command] {
         answer(&project, &["gemini"], shell("gemini", command));
     }
     let log = project.json(&["guard", "log"]);
     assert_eq!(log["total"], 1);
     assert_eq!(log["refusals"][0]["client"], "gemini");
-    let stored = std::fs::read_to_string(project.home().join(".local/state/matryoshka/refusals.jsonl")).unwrap();
-    assert!(stored.contains("DROP TABLE") && !stored.contains("letmein") && !stored.contains(&token));
+    let stored =
+        std::fs::read_to_string(project.home().join(".local/state/matryoshka/refusals.jsonl"))
+            .unwrap();
+    assert!(
+        stored.contains("DROP TABLE") && !stored.contains("letmein") && !stored.contains(&token)
+    );
     assert!(project.baba(&["guard", "log"]).stdout.contains("DROP TABLE"));
     assert_eq!(project.contents(), before);
     assert!(!project.has(".matryoshka"));

@@ -4,10 +4,13 @@ use serde_json::{Value, json};
 
 use crate::project::Project;
 
-const TEST: &str = "def test_a():\n    assert total([1]) == 1\n\n\ndef test_b():\n    assert total([]) == 0\n";
+const TEST: &str =
+    "def test_a():\n    assert total([1]) == 1\n\n\ndef test_b():\n    assert total([]) == 0\n";
 
 fn query(table: &str) -> String {
-    format!("def find_{table}(cur, name):\n    cur.execute(f\"SELECT * FROM {table} WHERE name = {{name}}\")\n")
+    format!(
+        "def find_{table}(cur, name):\n    cur.execute(f\"SELECT * FROM {table} WHERE name = {{name}}\")\n"
+    )
 }
 
 /// Claude Code, at work in a project.
@@ -67,7 +70,7 @@ fn an_edit_draws_only_the_findings_that_it_brings() {
 #[test]
 fn a_long_list_is_cut_and_a_secret_is_never_repeated() {
     let agent = Agent::in_repository(&[]);
-    let token = format!("ghp_{}", crate::samples::random(36));
+    let token = format!("ghp_{}", crate::samples::random(7, 36));
     let queries: String = (0..20).map(|n| query(&format!("t{n}"))).collect();
     let said = agent.write("db.py", &format!("TOKEN = \"{token}\"\n{queries}"));
     names(&said, "and 13 more", &token);
@@ -75,7 +78,11 @@ fn a_long_list_is_cut_and_a_secret_is_never_repeated() {
 
 #[test]
 fn ignored_excluded_accepted_and_outside_files_draw_nothing() {
-    let agent = Agent::in_repository(&[(".gitignore", "scratch/\n"), (".babaignore", "legacy/\n"), ("a.py", &query("a"))]);
+    let agent = Agent::in_repository(&[
+        (".gitignore", "scratch/\n"),
+        (".babaignore", "legacy/\n"),
+        ("a.py", &query("a")),
+    ]);
     agent.0.baba(&["wrap", "--write-baseline"]).exits(0);
     agent.0.write("a.py", "");
     agent.prompt("go");
@@ -87,7 +94,10 @@ fn ignored_excluded_accepted_and_outside_files_draw_nothing() {
 
 #[test]
 fn a_stop_judges_the_agent_s_changes_and_not_the_person_s() {
-    let agent = Agent::in_repository(&[("tests/test_a.py", TEST), ("tests/test_mine.py", &TEST.replace("total", "mine"))]);
+    let agent = Agent::in_repository(&[
+        ("tests/test_a.py", TEST),
+        ("tests/test_mine.py", &TEST.replace("total", "mine")),
+    ]);
     agent.0.write("mine.py", query("mine"));
     agent.0.write("tests/test_mine.py", "");
     agent.event("SessionStart", json!({ "source": "startup" }));
@@ -160,12 +170,19 @@ fn an_interrupted_agent_is_not_restarted() {
     agent.write("a.py", &query("a"));
     assert_eq!(agent.event("stop", json!({ "cursor_version": "2", "status": "aborted" })), "{}\n");
     assert_eq!(agent.event("stop", json!({ "cursor_version": "2", "loop_count": 1 })), "{}\n");
-    assert!(agent.event("stop", json!({ "cursor_version": "2", "status": "completed" })).contains("a.py:2"));
+    assert!(
+        agent
+            .event("stop", json!({ "cursor_version": "2", "status": "completed" }))
+            .contains("a.py:2")
+    );
 }
 
 #[test]
 fn sensors_can_be_switched_off_but_not_against_the_user() {
-    let agent = Agent::in_repository(&[("matryoshka.toml", "[hooks]\nafter_edit = false\nat_stop = false\n")]);
+    let agent = Agent::in_repository(&[(
+        "matryoshka.toml",
+        "[hooks]\nafter_edit = false\nat_stop = false\n",
+    )]);
     agent.prompt("go");
     assert_eq!([agent.write("a.py", &query("a")), agent.stop()], ["", ""]);
     agent.0.baba(&["config", "set", "--user", "hooks.at_stop", "true"]).exits(0);
@@ -208,7 +225,8 @@ fn a_check_that_overruns_is_ended_with_its_children_and_the_gates_still_speak() 
     names(&said, "was ended after 2 s", "fails");
     assert!(said.contains("a.py:2"), "{said}");
     let pid = agent.0.read("../pid");
-    let state = crate::project::run(agent.0.command("ps").args(["-o", "stat=", "-p", pid.trim()])).stdout;
+    let state =
+        crate::project::run(agent.0.command("ps").args(["-o", "stat=", "-p", pid.trim()])).stdout;
     assert!(state.trim().is_empty() || state.trim().starts_with('Z'), "{state}");
 }
 

@@ -48,8 +48,10 @@ fn tidy(schema: &mut Value) {
     if let Some(Value::Array(words)) = object.get_mut("enum") {
         words.retain(|word| !word.is_null());
     }
-    object.retain(|key, value| {
-        key != "format" && !(key == "default" && (value.is_null() || value.is_object()))
+    object.retain(|key, value| match key.as_str() {
+        "format" => !value.is_string(),
+        "default" => !value.is_null() && !value.is_object(),
+        _ => true,
     });
     object.values_mut().for_each(tidy);
 }
