@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use baba_repo::plan::HAS_LINKS;
+use baba_repo::plan::jsonc::{self, Document, JsonError};
 use baba_repo::settings::Client;
 use baba_repo::{PlanError, path, text};
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::cst::CstInputValue;
 
 use crate::skills::{self, SKILLS_DIR};
 use crate::{Refresh, Skill, Writer, markdown};
@@ -14,6 +15,7 @@ use crate::{Refresh, Skill, Writer, markdown};
 const SIGNS: &[(Client, &[&str])] = &[
     (Client::Cursor, &[".cursor", ".cursorrules", ".cursorignore"]),
     (Client::Gemini, &[".gemini", "GEMINI.md"]),
+    (Client::Codex, &[".codex"]),
     (
         Client::Copilot,
         &[".github/copilot-instructions.md", ".github/instructions", ".github/prompts"],
@@ -57,7 +59,8 @@ const RULE_FORMS: &[RuleForm] = &[
 const CLAUDE_SKILLS: &str = ".claude/skills";
 const GEMINI_SETTINGS: &str = ".gemini/settings.json";
 
-pub(crate) fn in_use(writer: &Writer<'_>, targets: &BTreeSet<Client>) -> BTreeSet<Client> {
+/// Claude Code, the `targets`, and the clients whose files the repository has.
+pub fn in_use(writer: &Writer<'_>, targets: &BTreeSet<Client>) -> BTreeSet<Client> {
     let snapshot = writer.snapshot;
     // A link to an AGENTS.md that is yet to be written counts too.
     let is_there = |sign: &&str| {
@@ -155,42 +158,43 @@ fn name_guide_for_gemini(writer: &mut Writer<'_>) -> Result<(), PlanError> {
     if is_bridged || was_set || !writer.may_write(GEMINI_SETTINGS) {
         return Ok(());
     }
-    let settings = writer.plan.read(GEMINI_SETTINGS)?.unwrap_or_else(|| "{}\n".into());
+    let settings = writer.plan.read(GEMINI_SETTINGS)?.unwrap_or_default();
     match with_context_file(&settings) {
         Ok(None) => {}
         Ok(Some(edited)) => {
             writer.plan.write(GEMINI_SETTINGS, &edited)?;
             writer.ledger.record(GEMINI_SETTINGS, "");
         }
-        Err(cause) => writer.skip(GEMINI_SETTINGS, format!("it does not parse: {cause}")),
+        Err(cause) => writer.skip(GEMINI_SETTINGS, format!("{cause}; correct that and run again")),
     }
     Ok(())
 }
 
 /// The settings with AGENTS.md in `context.fileName`, or `None` if it is there already.
-fn with_context_file(settings: &str) -> Result<Option<String>, String> {
-    let root =
-        CstRootNode::parse(settings, &Default::default()).map_err(|error| error.to_string())?;
-    let context =
-        root.object_value_or_create().and_then(|root| root.object_value_or_create("context"));
-    let context = context.ok_or("`context` is not an object")?;
+fn with_context_file(settings: &str) -> Result<Option<String>, JsonError> {
+    let document = Document::parse(settings)?;
+    let context = jsonc::object(&document.top, "context")?;
     let with_ours = |other: String| CstInputValue::Array(vec![other.into(), "AGENTS.md".into()]);
     let Some(property) = context.get("fileName") else {
         // Naming any file replaces the default, so the default is named too.
         context.append("fileName", with_ours("GEMINI.md".into()));
-        return Ok(Some(root.to_string()));
+        return Ok(Some(document.text()));
     };
-    let string = |node: jsonc_parser::cst::CstNode| node.as_string_lit()?.decoded_value().ok();
-    match (property.array_value(), property.value().and_then(string)) {
+    match (property.array_value(), property.value().and_then(jsonc::string)) {
         (Some(list), _)
-            if list.elements().into_iter().filter_map(string).any(|n| n == "AGENTS.md") =>
+            if list.elements().into_iter().filter_map(jsonc::string).any(|n| n == "AGENTS.md") =>
         {
             return Ok(None);
         }
         (Some(list), _) => drop(list.append("AGENTS.md".into())),
         (_, Some(name)) if name == "AGENTS.md" => return Ok(None),
         (_, Some(name)) => property.set_value(with_ours(name)),
-        _ => return Err("`context.fileName` is neither a name nor a list".into()),
+        _ => {
+            return Err(JsonError::WrongType {
+                key: "context.fileName".into(),
+                wanted: "a name or a list",
+            });
+        }
     }
-    Ok(Some(root.to_string()))
+    Ok(Some(document.text()))
 }

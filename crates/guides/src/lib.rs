@@ -14,6 +14,7 @@ use baba_profile::Profile;
 use baba_repo::settings::{Client, Part};
 use baba_repo::{PlanError, Snapshot};
 
+pub use crate::clients::in_use as clients_in_use;
 pub use crate::instructions::{
     HARD_LIMIT, Loaded, Migration, Moved, TARGET_TOKENS, loaded, summary,
 };

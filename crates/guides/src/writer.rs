@@ -76,7 +76,7 @@ impl<'a> Writer<'a> {
             .find(|(dir, _)| is_clients && self.snapshot.root().join(dir).is_dir());
         let real = match self.plan.real_path(path) {
             Ok(real) => real,
-            Err(error) => return Some(reason(&error)),
+            Err(error) => return Some(error.reason()),
         };
         let is_ignored = |file: &str| self.snapshot.is_ignored(file) || git::user_ignores(file);
         let is_tracked =
@@ -95,7 +95,7 @@ impl<'a> Writer<'a> {
     /// Why the file at `path` may not be written.
     pub fn obstacle(&mut self, path: &str) -> Option<String> {
         self.place_obstacle(path).or_else(|| match self.plan.read(path) {
-            Err(error) => Some(reason(&error)),
+            Err(error) => Some(error.reason()),
             Ok(Some(text)) if names_a_generator(&text) => {
                 Some("its header says that another program generates it".into())
             }
@@ -110,7 +110,7 @@ impl<'a> Writer<'a> {
 
     /// For settings files, which git may ignore and a template may have started.
     pub fn may_write_own(&mut self, path: &str) -> bool {
-        self.plan.read(path).map_err(|error| self.skip(path, reason(&error))).is_ok()
+        self.plan.read(path).map_err(|error| self.skip(path, error.reason())).is_ok()
     }
 
     /// `name`, or the root's file that differs from it only in letter case. The two would collide
@@ -192,7 +192,7 @@ impl<'a> Writer<'a> {
         }
         let outcome = match self.place_obstacle(path) {
             Some(reason) => Err(reason),
-            None => self.plan.link(path, target).map_err(|error| reason(&error)),
+            None => self.plan.link(path, target).map_err(|error| error.reason()),
         };
         match outcome {
             Ok(()) => self.ledger.record(path, ""),
@@ -240,15 +240,6 @@ impl<'a> Writer<'a> {
             self.ledger.forget(&file);
         }
         Ok(())
-    }
-}
-
-fn reason(error: &PlanError) -> String {
-    match error {
-        PlanError::Outside(_) => "it leads outside the repository".into(),
-        PlanError::Unusable { cause, .. } => format!("it {cause}"),
-        PlanError::Io { source, .. } => format!("it cannot be read: {source}"),
-        other => other.to_string(),
     }
 }
 

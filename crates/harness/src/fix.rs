@@ -11,7 +11,7 @@ use baba_repo::state::StateDir;
 use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, ledger, settings};
 use baba_score::{Assessment, Config};
 
-use crate::{Survey, ci, gitignore, report};
+use crate::{Survey, ci, gitignore, hooks, report};
 
 #[derive(Debug, thiserror::Error)]
 pub enum FixError {
@@ -83,6 +83,9 @@ impl Fix {
         let mut writer = Writer::new(snapshot, &old_ledger, options.force);
         hold_back_if_newly_broken(survey, &mut writer);
         let mut written = baba_guides::write(survey.facts(), &request, &mut writer)?;
+        if parts.contains(&Part::Hooks) {
+            hooks::plan_missing(&request.targets, &mut writer, &mut written.notes);
+        }
         if parts.contains(&Part::Ci) {
             ci::plan(survey, &mut writer)?;
         }
@@ -97,14 +100,7 @@ impl Fix {
         if wanted != *settings && writer.may_write_own(settings::FILE) {
             settings.plan_update(&wanted, &mut writer.plan)?;
         }
-        if writer.ledger != old_ledger {
-            let file = if writer.obstacle(ledger::FILE).is_none() {
-                ledger::FILE
-            } else {
-                ledger::PRIVATE_FILE
-            };
-            writer.plan.write(file, &writer.ledger.to_toml())?;
-        }
+        save_ledger(&old_ledger, &mut writer)?;
 
         let max_tokens = options.max_tokens.or(wanted.guides.max_tokens).unwrap_or(HARD_LIMIT);
         if let Some(Loaded { tokens, files }) =
@@ -171,6 +167,15 @@ impl Fix {
         }
         Ok(changes)
     }
+}
+
+pub(crate) fn save_ledger(old: &Ledger, writer: &mut Writer<'_>) -> Result<(), PlanError> {
+    if writer.ledger == *old {
+        return Ok(());
+    }
+    let is_shared = writer.obstacle(ledger::FILE).is_none();
+    let file = if is_shared { ledger::FILE } else { ledger::PRIVATE_FILE };
+    writer.plan.write(file, &writer.ledger.to_toml())
 }
 
 /// A merge conflict in a manifest must not read as "this project has no stack any more".

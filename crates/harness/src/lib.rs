@@ -6,6 +6,7 @@ mod fix;
 mod gitignore;
 pub mod hook;
 pub mod refusals;
+mod hooks;
 mod report;
 mod sensors;
 mod survey;
@@ -13,6 +14,7 @@ mod workspace;
 pub mod wrap;
 
 pub use crate::fix::{Fix, FixError, Options};
+pub use crate::hooks::{Caller, Installation};
 pub use crate::report::REPORT_FILE;
 pub use crate::survey::{Depth, Survey};
 pub use crate::workspace::Workspace;

@@ -3,6 +3,7 @@
 mod apply;
 mod diff;
 mod journal;
+pub mod jsonc;
 mod node;
 
 use std::collections::BTreeMap;
@@ -38,6 +39,18 @@ pub enum PlanError {
     StateIsTracked,
     #[error("the undo journal {path} cannot be used: {cause}")]
     Journal { path: String, cause: String },
+}
+
+impl PlanError {
+    /// Why a file is left alone, to follow its name.
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Outside(_) => "it leads outside the repository".into(),
+            Self::Unusable { cause, .. } => format!("it {cause}"),
+            Self::Io { source, .. } => format!("it cannot be read: {source}"),
+            other => other.to_string(),
+        }
+    }
 }
 
 pub(crate) fn io_error(path: &str) -> impl FnOnce(io::Error) -> PlanError + use<> {
@@ -90,6 +103,10 @@ impl Plan {
     /// `root` is absolute and free of links, as [`Snapshot::root`] is.
     pub fn new(root: &Utf8Path) -> Self {
         Self { root: root.to_owned(), edits: BTreeMap::new() }
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
     }
 
     /// The path with every link followed: two paths to one file give one answer.

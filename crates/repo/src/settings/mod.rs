@@ -56,7 +56,7 @@ words! {
     /// A part of what `fix` writes.
     Part {
         Agents = "agents", Architecture = "architecture", Skills = "skills", Rules = "rules",
-        Bridges = "bridges", Ci = "ci", Gitignore = "gitignore", Report = "report",
+        Bridges = "bridges", Hooks = "hooks", Ci = "ci", Gitignore = "gitignore", Report = "report",
     }
 }
 

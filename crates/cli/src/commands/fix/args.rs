@@ -82,6 +82,10 @@ impl Args {
         } else if self.no_migrate {
             (choices.migrate, options.migration) = (Some(false), Migration::Never);
         }
+        // A hook's line never changes, so it is never out of date, and git's is in no fresh clone.
+        if self.check {
+            options.within.remove(&Part::Hooks);
+        }
         options
     }
 }

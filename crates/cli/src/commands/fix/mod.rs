@@ -2,7 +2,7 @@
 
 mod args;
 pub mod session;
-mod view;
+pub mod view;
 
 use baba_harness::Fix;
 use baba_repo::plan::{self, Change};

@@ -70,6 +70,27 @@ pub fn changes(page: &mut Page, title: &str, changes: &[Change]) {
     }
 }
 
+pub fn skipped(page: &mut Page, skipped: &[Skipped]) {
+    if !skipped.is_empty() {
+        page.heading(BOLD, "Left alone");
+    }
+    for Skipped { path, reason } in skipped {
+        page.labelled(DIM, "  -", &format!("{path}: {reason}"));
+    }
+}
+
+/// An item's later lines are for pasting, so they are not wrapped.
+pub fn remaining(page: &mut Page, items: &[String]) {
+    if !items.is_empty() {
+        page.heading(BOLD, "Left for you");
+    }
+    for item in items {
+        let mut lines = item.lines();
+        page.labelled(DIM, "  -", lines.next().unwrap_or_default());
+        lines.for_each(|line| page.line(&format!("      {}", paint(CODE, line))));
+    }
+}
+
 pub fn plan(page: &mut Page, fix: &Fix, title: &str) {
     if fix.plan.is_empty() {
         page.line("Nothing to change.");
@@ -91,12 +112,7 @@ pub fn plan(page: &mut Page, fix: &Fix, title: &str) {
             ),
         );
     }
-    if !fix.skipped.is_empty() {
-        page.heading(BOLD, "Left alone");
-        for Skipped { path, reason } in &fix.skipped {
-            page.labelled(DIM, "  -", &format!("{path}: {reason}"));
-        }
-    }
+    skipped(page, &fix.skipped);
     let (before, after) = (&fix.before, &fix.after);
     let standing = |scored: &Assessment| format!("L{} {}", scored.level.index, scored.level.name);
     let rise = match before.score.earned == after.score.earned {
@@ -117,10 +133,7 @@ pub fn plan(page: &mut Page, fix: &Fix, title: &str) {
 }
 
 pub fn outlook(page: &mut Page, fix: &Fix, status: Status, was_applied: bool) {
-    if !fix.remaining.is_empty() {
-        page.heading(BOLD, "Left for you");
-        fix.remaining.iter().for_each(|item| page.labelled(DIM, "  -", item));
-    }
+    remaining(page, &fix.remaining);
     let report = format!("{REPORT_FILE} has the open questions, ready to hand to an agent.");
     let report = if was_applied && fix.has_report() { report.as_str() } else { "" };
     let next = match status {
