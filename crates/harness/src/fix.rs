@@ -132,11 +132,14 @@ impl Fix {
         })
     }
 
-    /// The changes to files that people read: our own bookkeeping is never out of date by itself.
+    /// The changes to files that people read: our own bookkeeping is never out of date by itself,
+    /// nor is git's hook, which no fresh clone has.
     pub fn visible_changes(&self) -> Vec<Change> {
         let mut changes = self.plan.changes();
-        changes
-            .retain(|change| ![ledger::FILE, ledger::PRIVATE_FILE].contains(&change.path.as_str()));
+        changes.retain(|Change { path, .. }| {
+            ![ledger::FILE, ledger::PRIVATE_FILE].contains(&path.as_str())
+                && !self.plan.is_git_hook(path)
+        });
         changes
     }
 

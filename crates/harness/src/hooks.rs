@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use baba_guides::{Skipped, Writer};
-use baba_hooks::install::Wiring;
+use baba_hooks::install::{CommitCheck, Wiring};
 use baba_repo::settings::{Client, Part};
 use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, git, path, settings};
 
@@ -58,6 +58,11 @@ pub(crate) fn plan_missing(
         }
         notes.extend(wiring.switched_off(&writer.plan));
     }
+    if !Caller::Git.is_settled(writer)
+        && CommitCheck::of(writer.snapshot.root()).add(writer.snapshot, &mut writer.plan, notes)
+    {
+        writer.ledger.record(&Caller::Git.ledger_key(), "");
+    }
 }
 
 /// Returns whether anything was added.
@@ -104,6 +109,15 @@ impl Installation {
             }
             remaining.extend(wiring.switched_off(&writer.plan));
         }
+        let commit_check = CommitCheck::of(snapshot.root());
+        if !commit_check.has_place() {
+            remaining.push("Put this folder under git and run `baba hook install` again, for the pre-commit check.".into());
+        } else if callers.is_empty()
+            || callers.contains(&Caller::Git)
+            || !Caller::Git.is_settled(&writer)
+        {
+            commit_check.add(snapshot, &mut writer.plan, &mut remaining);
+        }
         remember_skip(settings, false, &mut writer)?;
         Ok(Self { plan: writer.plan, skipped: writer.skipped, remaining })
     }
@@ -132,6 +146,11 @@ impl Installation {
                 Ok(()) => {}
             }
         }
+        if is_total || is_named(Caller::Git) {
+            for (file, cause) in CommitCheck::of(snapshot.root()).remove(&mut writer.plan) {
+                writer.skip(&file, format!("{cause}; take the check out by hand"));
+            }
+        }
         if is_total {
             Caller::all().for_each(|caller| writer.ledger.forget(&caller.ledger_key()));
             remember_skip(settings, true, &mut writer)?;
@@ -148,7 +167,7 @@ impl Installation {
         let is_changed = |file: &&str| changes.iter().any(|change| change.path == *file);
         let files = Wiring::ALL.iter().map(|wiring| wiring.file).filter(is_changed);
         for dir in files.flat_map(|file| path::ancestors(path::parent(file))) {
-            if !dir.is_empty() {
+            if !dir.is_empty() && self.plan.real_path(dir).is_ok_and(|real| real == dir) {
                 // Fails, rightly, unless a file of ours was all that the folder held.
                 let _ = std::fs::remove_dir(self.plan.root().join(dir));
             }

@@ -32,7 +32,7 @@ pub fn run(global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     let (level, score) = (&fix.before.level, fix.before.score);
     let next = match (fix.visible_changes().is_empty(), survey.was_fixed()) {
         (true, _) => "`baba scan` shows what is left to do by hand.".to_owned(),
-        (false, true) => "`baba fix` brings the generated guides up to date.".to_owned(),
+        (false, true) => "`baba fix` brings the generated files up to date.".to_owned(),
         (false, false) => format!(
             "`baba fix` shows a plan that leaves it at L{}, and asks before writing.",
             fix.after.level.index

@@ -1,6 +1,7 @@
 //! Puts our hooks into the settings of each client, and takes them out again.
 
 mod clients;
+mod commit;
 mod line;
 mod merge;
 
@@ -8,6 +9,7 @@ use baba_repo::PlanError;
 use baba_repo::plan::jsonc::JsonError;
 
 pub use self::clients::Wiring;
+pub use self::commit::CommitCheck;
 
 /// Why one file is left alone.
 #[derive(Debug, thiserror::Error)]
@@ -16,4 +18,8 @@ pub enum Obstacle {
     Plan(#[from] PlanError),
     #[error("{0}; correct that and run again")]
     Json(#[from] JsonError),
+    #[error("{0} looks after it, and baba cannot edit that manager's settings")]
+    Managed(&'static str),
+    #[error("{0}")]
+    Unfit(&'static str),
 }

@@ -40,7 +40,7 @@ impl Plan {
 
     /// The path must still lead to the same place, and hold what the plan was made from.
     fn recheck(&self, path: &str, edit: &Edit) -> Result<(), PlanError> {
-        let same_place = Self::new(&self.root).entry_path(path)? == path;
+        let same_place = Self::reaching(&self.root, path).entry_path(path)? == path;
         if same_place && Node::load(&self.root, path)?.same_content(&edit.before) {
             Ok(())
         } else {
@@ -128,7 +128,7 @@ fn reverse(root: &Utf8Path, journal: &Journal) -> Result<Plan, PlanError> {
     let mut plan = Plan::new(root);
     let mut edited = Vec::new();
     for (index, entry) in journal.record.entries.iter().enumerate() {
-        let same_place = Plan::new(root).entry_path(&entry.path)? == entry.path;
+        let same_place = Plan::reaching(root, &entry.path).entry_path(&entry.path)? == entry.path;
         let now = match root.join(&entry.path).symlink_metadata() {
             Err(error) if is_absent(&error) => Some(Node::Absent),
             _ => Node::load(root, &entry.path).ok(),

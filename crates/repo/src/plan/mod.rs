@@ -2,6 +2,7 @@
 
 mod apply;
 mod diff;
+mod git_hook;
 mod journal;
 pub mod jsonc;
 mod node;
@@ -13,6 +14,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 pub use self::apply::{recover, undo, undo_plan, was_interrupted};
+pub use self::git_hook::{GitHooks, PRE_COMMIT};
 use self::node::Node;
 use crate::platform;
 pub use crate::platform::HAS_LINKS;
@@ -97,12 +99,14 @@ pub struct Plan {
     root: Utf8PathBuf,
     /// By real path. Holds everything that was read, so that applying can notice any later change.
     edits: BTreeMap<String, Edit>,
+    /// The one path in git's folder that may be changed, once it is admitted.
+    git_hook: Option<String>,
 }
 
 impl Plan {
     /// `root` is absolute and free of links, as [`Snapshot::root`] is.
     pub fn new(root: &Utf8Path) -> Self {
-        Self { root: root.to_owned(), edits: BTreeMap::new() }
+        Self { root: root.to_owned(), edits: BTreeMap::new(), git_hook: None }
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -111,6 +115,9 @@ impl Plan {
 
     /// The path with every link followed: two paths to one file give one answer.
     pub fn real_path(&self, path: &str) -> Result<String, PlanError> {
+        if self.is_git_hook(path) {
+            return Ok(path.to_owned());
+        }
         let outside = || PlanError::Outside(path.to_owned());
         let mut pending: Vec<String> = path.rsplit('/').map(str::to_owned).collect();
         let (mut real, mut hops) = (self.root.clone(), 0);
@@ -148,6 +155,9 @@ impl Plan {
 
     /// Like [`Self::real_path`], but a link at the very end is itself what is meant.
     fn entry_path(&self, path: &str) -> Result<String, PlanError> {
+        if self.is_git_hook(path) {
+            return Ok(path.to_owned());
+        }
         let name = path::name(path);
         if matches!(name, "" | "." | "..") || name.eq_ignore_ascii_case(".git") {
             return Err(PlanError::Outside(path.to_owned()));
@@ -198,6 +208,15 @@ impl Plan {
         let bytes = self.decode(path)?.unwrap_or_default().encode(content);
         let edit = self.edit(self.real_path(path)?)?;
         edit.after = Node::File { bytes, mode: edit.before.mode() };
+        Ok(())
+    }
+
+    /// Like [`Self::write`], and a new file is executable.
+    pub fn write_executable(&mut self, path: &str, content: &str) -> Result<(), PlanError> {
+        self.write(path, content)?;
+        if let Node::File { mode, .. } = &mut self.edit(self.real_path(path)?)?.after {
+            mode.get_or_insert(0o755);
+        }
         Ok(())
     }
 
@@ -254,7 +273,8 @@ impl Plan {
         let links = links.chain(snapshot.broken_links.iter().map(String::as_str));
         let links =
             links.filter_map(|link| Some((link, self.edits.get(&self.real_path(link).ok()?)?)));
-        for (path, edit) in links.chain(self.changed().map(|(path, edit, _)| (path, edit))) {
+        let in_tree = self.changed().filter(|(path, ..)| !self.is_git_hook(path));
+        for (path, edit) in links.chain(in_tree.map(|(path, edit, _)| (path, edit))) {
             let place = preview.files.binary_search_by(|file| file.path.as_str().cmp(path));
             match (&edit.after, place) {
                 (Node::File { bytes, .. }, place) => {
