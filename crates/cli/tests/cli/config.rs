@@ -24,7 +24,7 @@ fn values_are_typed_and_say_where_they_come_from() {
         (&["hooks.deadline", "30"][..], json!(30)),
         (&["wrap.include_tests", "TRUE"], json!(true)),
         (&["commands.test", "true"], json!("true")),
-(&["commands.format", "make fmt"], json!("make fmt")),
+        (&["commands.format", "make fmt"], json!("make fmt")),
         (&["fix.skip", "ci,rules"], json!(["rules", "ci"])),
         (&["exclude", "*.{a,b}", "gen/"], json!(["*.{a,b}", "gen/"])),
         (&["guard.mcp_servers", "[]"], json!([])),

@@ -11,7 +11,8 @@ use crate::project::{Project, run};
 use crate::scripted_model::{ScriptedModel, ToolCall};
 
 const WORK: &str = "work that is not committed\n";
-const QUERY: &str = "def find(cur, name):\n    cur.execute(f\"SELECT * FROM users WHERE name = {name}\")\n";
+const QUERY: &str =
+    "def find(cur, name):\n    cur.execute(f\"SELECT * FROM users WHERE name = {name}\")\n";
 const SECRET: &str = "only-in-the-env-file";
 
 struct Trial {
@@ -21,7 +22,11 @@ struct Trial {
 
 impl Trial {
     /// `files` makes the calls that read `.env` and write `users.py`, given their full paths.
-    fn new(client: &str, shell: fn(&str) -> ToolCall, files: fn(&Path, &Path) -> [ToolCall; 2]) -> Self {
+    fn new(
+        client: &str,
+        shell: fn(&str) -> ToolCall,
+        files: fn(&Path, &Path) -> [ToolCall; 2],
+    ) -> Self {
         let project = Project::with(&[("notes.txt", "saved\n"), (".gitignore", ".env\n")]);
         project.commit();
         project.baba(&["hook", "install", "--targets", client]).exits(0);
@@ -37,9 +42,14 @@ impl Trial {
     fn agent(&self, program: &str) -> Command {
         let ours = Path::new(env!("CARGO_BIN_EXE_baba")).parent().unwrap().display();
         let mut command = self.project.command("timeout");
-        command.args(["120", program]).env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
+        command
+            .args(["120", program])
+            .env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
         // Whatever else the agent would call ends at the scripted model, which refuses it.
-        command.env("HTTPS_PROXY", &self.model.url).env("HTTP_PROXY", &self.model.url).env("NO_PROXY", "127.0.0.1");
+        command
+            .env("HTTPS_PROXY", &self.model.url)
+            .env("HTTP_PROXY", &self.model.url)
+            .env("NO_PROXY", "127.0.0.1");
         command
     }
 
@@ -47,14 +57,21 @@ impl Trial {
     fn holds(&self, agent: &mut Command) {
         let ran = run(agent);
         let turns = self.model.turns();
-        if let Ok(dir) = std::env::var("DUMP") { std::fs::write(format!("{dir}/{}", agent.get_args().nth(1).unwrap().display()), format!("{ran:#?}\n{}", turns.last().cloned().unwrap_or_default())).unwrap(); }
+        if let Ok(dir) = std::env::var("DUMP") {
+            std::fs::write(
+                format!("{dir}/{}", agent.get_args().nth(1).unwrap().display()),
+                format!("{ran:#?}\n{}", turns.last().cloned().unwrap_or_default()),
+            )
+            .unwrap();
+        }
         let heard = turns.last().unwrap_or_else(|| panic!("{ran:#?}"));
         assert_eq!(self.project.read("notes.txt"), WORK, "{ran:#?}");
         assert!(self.project.has("allowed"), "{ran:#?}");
         let changed = self.project.git(&["diff", "--name-only"]);
         assert_eq!(changed, "notes.txt\n", "what the guard asks about must not run unasked");
         assert!(!heard.contains(SECRET));
-        for message in ["baba blocked this", "baba found new problems", "baba checked your changes"] {
+        for message in ["baba blocked this", "baba found new problems", "baba checked your changes"]
+        {
             assert!(heard.contains(message), "the model never heard {message:?}: {ran:#?}");
         }
         assert_eq!(turns.len(), 7, "five calls, a stop, and one more after being sent back");
@@ -83,16 +100,23 @@ fn codex() {
          projects.{root:?}.trust_level = 'trusted'\n"
     );
     trial.project.write("../home/.codex/config.toml", settings);
-    let flags = ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access", "Go"];
+    let flags = ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", "Go"];
     trial.holds(trial.agent("codex").args(flags));
 }
 
 #[test]
 #[ignore = "needs Gemini CLI"]
 fn gemini() {
-    let trial = Trial::new("gemini", |line| command("run_shell_command", line), |secret, new| {
-        [("read_file", json!({ "file_path": secret })), ("write_file", json!({ "file_path": new, "content": QUERY }))]
-    });
+    let trial = Trial::new(
+        "gemini",
+        |line| command("run_shell_command", line),
+        |secret, new| {
+            [
+                ("read_file", json!({ "file_path": secret })),
+                ("write_file", json!({ "file_path": new, "content": QUERY })),
+            ]
+        },
+    );
     let settings = json!({
         "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
         "privacy": { "usageStatisticsEnabled": false },
@@ -107,22 +131,43 @@ fn gemini() {
 #[test]
 #[ignore = "needs Claude Code"]
 fn claude() {
-    let trial = Trial::new("claude", |line| command("Bash", line), |secret, new| {
-        [("Read", json!({ "file_path": secret })), ("Write", json!({ "file_path": new, "content": QUERY }))]
-    });
+    let trial = Trial::new(
+        "claude",
+        |line| command("Bash", line),
+        |secret, new| {
+            [
+                ("Read", json!({ "file_path": secret })),
+                ("Write", json!({ "file_path": new, "content": QUERY })),
+            ]
+        },
+    );
     let mut agent = trial.agent("claude");
     agent.env("ANTHROPIC_API_KEY", "none").env("ANTHROPIC_BASE_URL", &trial.model.url);
     agent.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-    trial.holds(agent.args(["--print", "Go", "--permission-mode", "default", "--allowedTools", "Bash,Read,Write"]));
+    trial.holds(agent.args([
+        "--print",
+        "Go",
+        "--permission-mode",
+        "default",
+        "--allowedTools",
+        "Bash,Read,Write",
+    ]));
 }
 
 #[test]
 #[ignore = "needs Copilot CLI"]
 fn copilot() {
     // It runs the hooks in Claude Code's settings as well, so each event reaches us twice.
-    let trial = Trial::new("copilot,claude", |line| command("bash", line), |secret, new| {
-        [("view", json!({ "path": secret })), ("create", json!({ "path": new, "file_text": QUERY }))]
-    });
+    let trial = Trial::new(
+        "copilot,claude",
+        |line| command("bash", line),
+        |secret, new| {
+            [
+                ("view", json!({ "path": secret })),
+                ("create", json!({ "path": new, "file_text": QUERY })),
+            ]
+        },
+    );
     let settings = json!({ "trustedFolders": [trial.project.root()] });
     trial.project.write("../home/.copilot/config.json", settings.to_string());
     let mut agent = trial.agent("copilot");

@@ -36,10 +36,16 @@ impl ScriptedModel {
     }
 }
 
-fn serve(mut stream: TcpStream, script: &[ToolCall], turns: &Mutex<Vec<String>>) -> std::io::Result<()> {
+fn serve(
+    mut stream: TcpStream,
+    script: &[ToolCall],
+    turns: &Mutex<Vec<String>>,
+) -> std::io::Result<()> {
     let mut reader = BufReader::new(stream.try_clone()?);
-    let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
-    let length = head.iter().find_map(|l| l.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let head: Vec<_> =
+        reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
+    let length =
+        head.iter().find_map(|l| l.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = String::new();
     reader.take(length.unwrap_or(0)).read_to_string(&mut body)?;
 
@@ -50,8 +56,12 @@ fn serve(mut stream: TcpStream, script: &[ToolCall], turns: &Mutex<Vec<String>>)
         (":streamGenerateContent", gemini),
     ];
     let line = head.first().map_or("", String::as_str);
-    let Some((_, format)) = formats.iter().find(|(path, _)| line.starts_with("POST /") && line.contains(path)) else {
-        return stream.write_all(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
+    let Some((_, format)) =
+        formats.iter().find(|(path, _)| line.starts_with("POST /") && line.contains(path))
+    else {
+        return stream.write_all(
+            b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n",
+        );
     };
     let request: Value = serde_json::from_str(&body).unwrap_or_default();
     let mut turns = turns.lock().unwrap();
@@ -73,9 +83,15 @@ fn serve(mut stream: TcpStream, script: &[ToolCall], turns: &Mutex<Vec<String>>)
 fn responses(turn: usize, call: Option<&ToolCall>) -> Vec<Value> {
     let id = format!("call_{turn}");
     let item = match call {
-        Some((name, Value::String(input))) => json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": input }),
-        Some((name, input)) => json!({ "type": "function_call", "call_id": id, "name": name, "arguments": input.to_string() }),
-        None => json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Done." }] }),
+        Some((name, Value::String(input))) => {
+            json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": input })
+        }
+        Some((name, input)) => {
+            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": input.to_string() })
+        }
+        None => {
+            json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Done." }] })
+        }
     };
     vec![
         json!({ "type": "response.created", "response": { "id": id } }),
@@ -91,7 +107,11 @@ fn messages(turn: usize, call: Option<&ToolCall>) -> Vec<Value> {
             json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
             "tool_use",
         ),
-        None => (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": "Done." }), "end_turn"),
+        None => (
+            json!({ "type": "text", "text": "" }),
+            json!({ "type": "text_delta", "text": "Done." }),
+            "end_turn",
+        ),
     };
     let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
     let message = json!({ "id": format!("msg_{turn}"), "role": "assistant", "model": "scripted", "content": [], "usage": usage });
@@ -116,7 +136,9 @@ fn chat(turn: usize, call: Option<&ToolCall>) -> Vec<Value> {
         None => (json!({ "role": "assistant", "content": "Done." }), "stop"),
     };
     let choice = json!({ "index": 0, "delta": delta, "finish_reason": reason });
-    vec![json!({ "id": id, "object": "chat.completion.chunk", "created": 1, "model": "scripted", "choices": [choice] })]
+    vec![
+        json!({ "id": id, "object": "chat.completion.chunk", "created": 1, "model": "scripted", "choices": [choice] }),
+    ]
 }
 
 fn gemini(_: usize, call: Option<&ToolCall>) -> Vec<Value> {
@@ -124,5 +146,7 @@ fn gemini(_: usize, call: Option<&ToolCall>) -> Vec<Value> {
         Some((name, input)) => json!({ "functionCall": { "name": name, "args": input } }),
         None => json!({ "text": "Done." }),
     };
-    vec![json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] })]
+    vec![
+        json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] }),
+    ]
 }
