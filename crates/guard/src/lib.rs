@@ -1,10 +1,23 @@
 //! Judges what an agent is about to do. It runs none of it, and writes nothing.
 
+mod args;
+mod commands;
+mod eval;
+mod judge;
+mod mark;
+mod paths;
+mod pattern;
+mod policy;
+mod rules;
+mod shell;
+
 use baba_repo::Home;
 pub use baba_repo::settings::Decision;
-use baba_repo::settings::GuardSettings;
 use camino::Utf8PathBuf;
 use serde::Serialize;
+
+pub use self::policy::{Layer, Mistake, Policy};
+pub use self::rules::{RULES, Rule};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
@@ -58,46 +71,4 @@ pub struct Refusal {
     pub rule: String,
     pub reason: String,
     pub instead: String,
-}
-
-pub struct Rule {
-    pub id: &'static str,
-    pub default: Decision,
-    /// What it stops, in one line.
-    pub summary: &'static str,
-}
-
-pub const RULES: &[Rule] = &[];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Layer {
-    User,
-    Repository,
-}
-
-/// A setting that has no effect: an unknown rule, a bad pattern, an exception for nothing.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Mistake {
-    pub layer: Layer,
-    pub cause: String,
-}
-
-#[derive(Debug, Default)]
-pub struct Policy {}
-
-impl Policy {
-    /// What is mistaken is left out, and the rest holds.
-    pub fn new(_user: &GuardSettings, _repository: &GuardSettings) -> (Self, Vec<Mistake>) {
-        (Self {}, Vec::new())
-    }
-
-    /// What a rule does under this policy, and whose settings say so. `None` for an unknown id.
-    pub fn decision(&self, _rule: &str) -> Option<(Decision, Option<Layer>)> {
-        None
-    }
-
-    /// `None` allows the call.
-    pub fn judge(&self, _call: &Call, _place: &Place) -> Option<Refusal> {
-        None
-    }
 }

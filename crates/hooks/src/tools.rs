@@ -96,7 +96,9 @@ pub(crate) fn shell(dialect: Dialect, input: &Fields<'_>) -> Option<Call> {
 
 fn search(input: &Fields<'_>) -> Vec<Call> {
     let mode = input.text(&["output_mode"]);
-    if matches!(mode.as_deref(), Some("files_with_matches" | "count")) {
+    if matches!(mode.as_deref(), Some("files_with_matches" | "count"))
+        || input.get(&["names_only"]) == Some(true)
+    {
         return Vec::new();
     }
     let glob = input.text(&["glob", "include", "include_pattern", "includePattern"]);

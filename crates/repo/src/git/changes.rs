@@ -98,7 +98,7 @@ pub(super) fn decode(bytes: Result<Vec<u8>, ReadError>) -> Result<String, ReadEr
 }
 
 /// Git runs a file's clean filter to see whether it changed, and a repository's settings may name one.
-fn without_filters(root: &Utf8Path) -> Command {
+pub(super) fn without_filters(root: &Utf8Path) -> Command {
     let keys = list(git(root).args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]))
         .unwrap_or_default();
     let mut command = git(root);

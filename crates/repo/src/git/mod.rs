@@ -2,6 +2,7 @@
 
 mod changes;
 mod history;
+mod work;
 
 use std::process::{Command, Stdio};
 
@@ -9,6 +10,7 @@ use camino::Utf8Path;
 
 pub use self::changes::{Changed, Comparison, Version, changes, working_copy};
 pub use self::history::{committed, head, last_commit_before, main_work_tree};
+pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {

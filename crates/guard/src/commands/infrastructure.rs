@@ -1,0 +1,101 @@
+//! Clouds, clusters, hosted services and container volumes.
+
+use super::subcommands::{Table, is_rehearsal, row, summary};
+use crate::args::{Args, Invocation, listed};
+use crate::judge::Judge;
+use crate::rules;
+
+const PREVIEW: &str =
+    "Show what it would remove with a plan, a dry run or a listing, and ask the user to run it.";
+
+pub(super) const COMMANDS: &[Table] = &[
+    Table {
+        rule: &rules::DESTROY_INFRASTRUCTURE,
+        does: "destroys live resources, and the data in them",
+        instead: PREVIEW,
+        rows: &[
+            row("terraform tofu terragrunt", "destroy|destroy-all").unless("plan show"),
+            row("terraform tofu terragrunt", "apply -destroy|--destroy|-destroy=true"),
+            row("terraform tofu terragrunt", "state rm").unless("-dry-run"),
+            row("terraform tofu", "workspace delete"),
+            row("pulumi", "destroy|down"),
+            row("pulumi", "stack rm"),
+            row("cdk cdktf aws-cdk vagrant", "destroy"),
+            row("serverless sls sst", "remove"),
+            row("sam eksctl kops copilot argocd", "delete"),
+            row("helm", "uninstall|delete|del|un").unless("plugin"),
+            row("helmfile", "destroy|delete"),
+            row("aws", "s3 rb"),
+            row("aws", "s3 rm --recursive"),
+            row("aws", "s3 sync s3://* --delete")
+                .unless("./dist* dist* ./build* build* ./out* out* ./public* public*"),
+            row(
+                "aws",
+                "delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account",
+            )
+            .unless("delete-message* delete-tags delete-object delete-item *.* wait"),
+            row(
+                "aws",
+                "delete-bucket|delete-objects|delete-stack|delete-table|delete-db-*|delete-cluster|terminate-instances",
+            ),
+            row(
+                "gcloud az doctl hcloud linode-cli oci openstack scw",
+                "delete|destroy|purge|delete-batch",
+            )
+            .unless("config list describe show"),
+            row("gcloud", "storage rm -r|--recursive"),
+            row("gsutil", "rm -r|-rf|-ra"),
+            row("gsutil", "rm *[*]"),
+            row("gsutil s3cmd mc", "rb"),
+            row("s3cmd mc", "rm|del -r|--recursive"),
+            row("rclone", "purge|delete"),
+            row("gh glab", "repo|release|project delete").unless("create list view"),
+            row("gh", "api DELETE|-XDELETE|--method=DELETE").unless(
+                "*/comments/* */labels/* */reactions/* */caches* */assignees */requested_reviewers",
+            ),
+            row("heroku", "destroy|*:destroy|pg:reset"),
+            row("fly flyctl", "destroy|delete"),
+            row("vercel", "remove|rm").unless("env alias"),
+            row("netlify firebase", "*:delete|database:remove"),
+            row("wrangler railway supabase neonctl pscale turso", "delete|destroy")
+                .unless("secret key"),
+            row("kubeadm", "reset"),
+            row("zfs zpool", "destroy"),
+        ],
+    },
+    Table {
+        rule: &rules::DELETE_VOLUMES,
+        does: "deletes volumes, which may hold the only copy of a database",
+        instead: "Stop or remove the containers and keep their volumes (`docker compose down` without `-v`), or ask the user.",
+        rows: &[
+            row("docker podman nerdctl", "volume rm|remove|prune"),
+            row("docker podman nerdctl", "system prune --volumes"),
+            row("docker podman docker-compose podman-compose", "down -v|--volumes"),
+            row("podman", "system reset"),
+        ],
+    },
+];
+
+/// What a controller makes again, or what has run its course.
+const REPLACEABLE: &str = "pod pods po job jobs replicaset rs event events";
+
+pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
+    if !listed("kubectl oc k", call.program) || is_rehearsal(call.args) {
+        return;
+    }
+    let args = Args::parse(
+        call.args,
+        "-n -l -f -k -o -s --namespace --context --kubeconfig --cluster --user --selector --filename --field-selector --grace-period --timeout",
+    );
+    let mut kinds = args.operand(1).split('/').next().unwrap_or_default().split(',');
+    let is_routine =
+        kinds.all(|kind| listed(REPLACEABLE, kind)) && !args.has("--all -A --all-namespaces");
+    if args.operand(0) == "delete" && !is_routine {
+        let instead = "See what would go with `--dry-run=client`, and ask the user to run it. To restart, use `kubectl rollout restart`.";
+        judge.refuse(
+            &rules::DESTROY_INFRASTRUCTURE,
+            format!("{} removes live resources from the cluster.", summary(call)),
+            instead,
+        );
+    }
+}
