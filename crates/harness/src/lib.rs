@@ -1,10 +1,10 @@
 //! The jobs that combine the layers.
 
+pub mod answer;
 mod ci;
 pub mod config;
 mod fix;
 mod gitignore;
-pub mod hook;
 mod hooks;
 pub mod refusals;
 mod report;

@@ -45,9 +45,7 @@ impl Reply {
             (Answer::SendBack(text), _) => json!({ "decision": "block", "reason": text }),
         };
         if self.shows_notices(payload) {
-            let asked = object["systemMessage"].as_str().map(str::to_owned);
-            let lines: Vec<_> = asked.into_iter().chain(self.notices.clone()).collect();
-            object["systemMessage"] = lines.join("\n").into();
+            object["systemMessage"] = self.notices.join("\n").into();
         }
         (object != json!({}) || payload.dialect == Dialect::Cursor).then(|| object.to_string())
     }
@@ -81,12 +79,12 @@ fn cursor_goes_on(payload: &Payload) -> Value {
     }
 }
 
-/// Elsewhere `ask` lets the call run.
+/// Elsewhere `ask` lets the call run, or, in Gemini CLI without a terminal, waits for ever.
 fn can_ask(payload: &Payload) -> bool {
     match payload.dialect {
-        Dialect::Codex => false,
+        Dialect::Codex | Dialect::Gemini => false,
         Dialect::Cursor => matches!(&*payload.name, "beforeShellExecution" | "beforeMCPExecution"),
-        Dialect::Claude | Dialect::Gemini | Dialect::Copilot | Dialect::VsCode => true,
+        Dialect::Claude | Dialect::Copilot | Dialect::VsCode => true,
     }
 }
 
@@ -103,9 +101,6 @@ fn refuse(refusal: &Refusal, payload: &Payload) -> Value {
         Dialect::Claude | Dialect::Codex => specific(payload, permission),
         Dialect::Copilot => permission,
         Dialect::VsCode => both(payload, permission),
-        Dialect::Gemini if word == "ask" => {
-            json!({ "decision": word, "reason": text, "systemMessage": text })
-        }
         Dialect::Gemini => json!({ "decision": word, "reason": text }),
         Dialect::Cursor if payload.name == "beforeReadFile" => {
             json!({ "permission": word, "user_message": text })

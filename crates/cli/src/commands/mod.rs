@@ -22,7 +22,7 @@ pub enum Command {
     Detect(detect::Args),
     /// Score how ready a repository is for coding agents
     Scan(scan::Args),
-    /// Write AGENTS.md, skills, rules and CI, keeping what the team wrote
+    /// Write AGENTS.md, skills, rules, hooks and CI, keeping what the team wrote
     Fix(fix::Args),
     /// Generate, migrate, show and check the guides one at a time
     Agents(agents::Args),

@@ -105,10 +105,10 @@ fn no_objection_is_silence_except_in_cursor() {
 }
 
 #[test]
-fn ask_becomes_deny_where_it_would_let_the_command_run() {
+fn ask_becomes_deny_where_the_client_cannot_ask() {
     let project = project();
     for client in CLIENTS {
-        let expected = if client == "codex" { "deny" } else { "ask" };
+        let expected = if matches!(client, "codex" | "gemini") { "deny" } else { "ask" };
         assert_eq!(decide(&project, client, shell(client, ASKS)), expected, "{client}");
     }
     let generic = tool("cursor", true, "Shell", json!({ "command": ASKS }));

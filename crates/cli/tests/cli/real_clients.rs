@@ -43,7 +43,7 @@ impl Trial {
         let ours = Path::new(env!("CARGO_BIN_EXE_baba")).parent().unwrap().display();
         let mut command = self.project.command("timeout");
         command
-            .args(["120", program])
+            .args(["90", program])
             .env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
         // Whatever else the agent would call ends at the scripted model, which refuses it.
         command
@@ -57,13 +57,6 @@ impl Trial {
     fn holds(&self, agent: &mut Command) {
         let ran = run(agent);
         let turns = self.model.turns();
-        if let Ok(dir) = std::env::var("DUMP") {
-            std::fs::write(
-                format!("{dir}/{}", agent.get_args().nth(1).unwrap().display()),
-                format!("{ran:#?}\n{}", turns.last().cloned().unwrap_or_default()),
-            )
-            .unwrap();
-        }
         let heard = turns.last().unwrap_or_else(|| panic!("{ran:#?}"));
         assert_eq!(self.project.read("notes.txt"), WORK, "{ran:#?}");
         assert!(self.project.has("allowed"), "{ran:#?}");

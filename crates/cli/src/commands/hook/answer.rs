@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::io::{self, Read};
 
-use baba_harness::hook::{self, Surroundings};
+use baba_harness::answer::{self, Surroundings};
 use baba_hooks::{Answer, Dialect, Event, Payload, Reply, ToolUse};
 use baba_repo::Home;
 use baba_repo::text::Text;
@@ -60,7 +60,7 @@ impl Invocation {
         if bytes.len() as u64 == MAX_PAYLOAD_BYTES {
             let _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
             let event = Event::BeforeTool(ToolUse::default());
-            let answer = Answer::Refuse(hook::unjudged("The call is larger than 256 MiB."));
+            let answer = Answer::Refuse(answer::unjudged("The call is larger than 256 MiB."));
             let payload =
                 Payload { event, name: "PreToolUse".into(), ..Payload::unreadable(self.dialect) };
             return (payload, Reply { answer, ..Reply::default() });
@@ -84,7 +84,7 @@ impl Invocation {
         let project = self.directory.clone().or(variable).filter(|dir| !dir.is_empty());
         let surroundings =
             Surroundings { cwd: here, project: project.map(Into::into), home: Home::from_env() };
-        let reply = std::panic::catch_unwind(|| hook::respond(&payload, surroundings));
+        let reply = std::panic::catch_unwind(|| answer::respond(&payload, surroundings));
         (payload, reply.unwrap_or_default())
     }
 }

@@ -84,7 +84,7 @@ fn guard(workspace: &Workspace, tool: &ToolUse, client: &str) -> Answer {
 pub fn unjudged(reason: &str) -> Refusal {
     Refusal {
         decision: Decision::Ask,
-        rule: "unjudged".into(),
+        rule: "unparsable".into(),
         reason: reason.into(),
         instead: "Split it into smaller, simpler calls.".into(),
     }
