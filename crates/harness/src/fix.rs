@@ -83,9 +83,8 @@ impl Fix {
         let mut writer = Writer::new(snapshot, &old_ledger, options.force);
         hold_back_if_newly_broken(survey, &mut writer);
         let mut written = baba_guides::write(survey.facts(), &request, &mut writer)?;
-        if parts.contains(&Part::Hooks) {
-            hooks::plan_missing(&request.targets, &mut writer, &mut written.notes);
-        }
+        let checks_commits = parts.contains(&Part::Hooks)
+            && hooks::plan_missing(&request.targets, &mut writer, &mut written.notes);
         if parts.contains(&Part::Ci) {
             ci::plan(survey, &mut writer)?;
         }
@@ -114,7 +113,7 @@ impl Fix {
         }
         let preview = writer.plan.preview(snapshot);
         let after = baba_score::score(&preview, config);
-        let remaining = report::remaining(survey, &preview, &after, written.notes);
+        let remaining = report::remaining(survey, &preview, &after, checks_commits, written.notes);
         let wants_report = parts.contains(&Part::Report);
         Ok(Self {
             report: wants_report

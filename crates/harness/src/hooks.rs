@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use baba_guides::{Skipped, Writer};
-use baba_hooks::install::{CommitCheck, Wiring};
+use baba_hooks::install::{CommitCheck, Placement, Wiring};
 use baba_repo::settings::{Client, Part};
 use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, git, path, settings};
 
@@ -41,12 +41,12 @@ impl Caller {
     }
 }
 
-/// The `hooks` part of `fix`.
+/// The `hooks` part of `fix`. Returns whether the pre-commit check is known to be in place.
 pub(crate) fn plan_missing(
     targets: &BTreeSet<Client>,
     writer: &mut Writer<'_>,
     notes: &mut Vec<String>,
-) {
+) -> bool {
     for wiring in baba_guides::clients_in_use(writer, targets).into_iter().filter_map(Wiring::of) {
         let caller = Caller::Client(wiring.client);
         let is_left = caller.is_settled(writer) || wiring.is_installed(&mut writer.plan);
@@ -58,11 +58,16 @@ pub(crate) fn plan_missing(
         }
         notes.extend(wiring.switched_off(&writer.plan));
     }
-    if !Caller::Git.is_settled(writer)
-        && CommitCheck::of(writer.snapshot.root()).add(writer.snapshot, &mut writer.plan, notes)
-    {
+    let (check, is_settled) =
+        (CommitCheck::of(writer.snapshot.root()), Caller::Git.is_settled(writer));
+    if is_settled && !check.is_installed() {
+        return false;
+    }
+    let placement = check.add(writer.snapshot, &mut writer.plan, notes);
+    if placement == Placement::NewlyShared {
         writer.ledger.record(&Caller::Git.ledger_key(), "");
     }
+    placement != Placement::Missing
 }
 
 /// Returns whether anything was added.

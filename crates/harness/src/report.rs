@@ -13,7 +13,12 @@ pub const REPORT_FILE: &str = ".matryoshka/scan-report.md";
 pub(crate) const NAME: &str = "scan-report.md";
 
 /// What the repository has although the check for it fails. Its usual advice would be untrue.
-fn uncounted(check: &str, survey: &Survey<'_>, preview: &Snapshot) -> Option<String> {
+fn uncounted(
+    check: &str,
+    survey: &Survey<'_>,
+    preview: &Snapshot,
+    checks_commits: bool,
+) -> Option<String> {
     let exists = |job| Some(format!("{} exists", code(survey.profile.command(job)?)));
     let runs_in_ci = |job| {
         let run = survey.profile.command(job)?;
@@ -34,6 +39,7 @@ fn uncounted(check: &str, survey: &Survey<'_>, preview: &Snapshot) -> Option<Str
         }
         "CI-02" => runs_in_ci(Job::Test),
         "CI-03" => runs_in_ci(Job::Lint).or_else(|| runs_in_ci(Job::Typecheck)),
+        "CI-04" => checks_commits.then(|| "The pre-commit check exists".to_owned()),
         _ => None,
     }
 }
@@ -42,6 +48,7 @@ pub(crate) fn remaining(
     survey: &Survey<'_>,
     preview: &Snapshot,
     after: &Assessment,
+    checks_commits: bool,
     mut notes: Vec<String>,
 ) -> Vec<String> {
     notes.extend(
@@ -56,7 +63,7 @@ pub(crate) fn remaining(
     let first_steps =
         gaps.iter().filter(|check| !gaps.iter().any(|other| Some(other.id) == check.needs));
     notes.extend(first_steps.map(|check| {
-        let advice = uncounted(check.id, survey, preview).map_or_else(
+        let advice = uncounted(check.id, survey, preview, checks_commits).map_or_else(
             || check.remediation.to_owned(),
             |what| format!("{what}, but not in a form that the score counts."),
         );

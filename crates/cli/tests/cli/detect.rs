@@ -215,5 +215,5 @@ fn scan_carries_the_stack_and_the_map_unless_told_not_to() {
     assert_eq!(report["matryoshka"]["models"][0]["name"], "Crate");
     assert_eq!(report["matryoshka"]["gaps"][0]["fixable"], true);
     assert_eq!(project.json(&["scan", "--no-map"])["matryoshka"]["models"], Value::Null);
-    assert!(project.baba(&["scan"]).stdout.contains("`baba fix`, which takes it to L3"));
+    assert!(project.baba(&["scan"]).stdout.contains("`baba fix`, which takes it to L4"));
 }

@@ -31,6 +31,11 @@ fn changed(result: &Value) -> Vec<&str> {
     changes.map(|change| change["path"].as_str().unwrap()).collect()
 }
 
+/// As in a teammate's clone.
+fn forget_journal(project: &Project) {
+    std::fs::remove_dir_all(project.root().join(".matryoshka")).unwrap();
+}
+
 fn settings(project: &Project, file: &str) -> Value {
     serde_json::from_str(&project.read(file)).unwrap()
 }
@@ -121,11 +126,22 @@ fn uninstall_gives_back_the_bytes_of_any_style() {
             (&installed[..3], has_only_crlf(installed)),
             (&bytes[..3], has_only_crlf(&bytes))
         );
+        forget_journal(&project);
         project.json(&["hook", "uninstall"]);
         assert_eq!(
             String::from_utf8_lossy(&project.contents()[CLAUDE]),
             String::from_utf8_lossy(&bytes)
         );
+    }
+}
+
+#[test]
+fn the_journal_gives_back_a_layout_that_installing_changed() {
+    for text in ["{\"model\":\"x\",\"hooks\":{\"Stop\":[]}}", "{}", ""] {
+        let project = depot(&[(CLAUDE, text)]);
+        assert_eq!(changed(&install(&project, &[])), [CLAUDE]);
+        project.json(&["hook", "uninstall"]);
+        assert_eq!(project.read(CLAUDE), text);
     }
 }
 
@@ -179,6 +195,19 @@ fn it_works_from_a_sub_folder_and_can_be_previewed_and_undone() {
 }
 
 #[test]
+fn a_home_folder_under_git_is_not_taken_for_the_project() {
+    let project = depot(&[]);
+    let folder = project.home().join("notes");
+    std::fs::create_dir(&folder).unwrap();
+    project.git(&["init", "-q", project.home().to_str().unwrap()]);
+    assert_eq!(
+        changed(&project.json(&["-C", folder.to_str().unwrap(), "hook", "install"])),
+        [CLAUDE]
+    );
+    assert!(folder.join(CLAUDE).exists() && !project.home().join(CLAUDE).exists());
+}
+
+#[test]
 fn what_would_keep_the_hooks_from_running_is_said() {
     let local = (".claude/settings.local.json", "{\"disableAllHooks\": true}");
     let project = depot(&[(".gitignore", ".claude/\n"), local]);
@@ -222,9 +251,10 @@ fn fix_does_not_bring_back_what_was_taken_out() {
     install(&project, &[]);
     project.json(&["hook", "uninstall"]);
     project.fix(&[]);
-    assert!(!project.has(CLAUDE) && !project.has(".git/hooks/pre-commit"));
+    assert!(project.read(CLAUDE) == "{}\n" && !project.has(".git/hooks/pre-commit"));
     install(&project, &[]);
-    assert!(project.has(CLAUDE) && !project.read("matryoshka.toml").contains("skip"));
+    assert!(project.read(CLAUDE).contains("baba hook claude"));
+    assert!(!project.read("matryoshka.toml").contains("skip"));
 }
 
 #[test]

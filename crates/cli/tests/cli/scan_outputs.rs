@@ -15,6 +15,8 @@ fn shows(text: &str, parts: &[&str]) {
 #[test]
 fn the_terminal_report_leads_to_the_next_level() {
     let project = Project::with(&[("api/AGENTS.md", ""), (".gitignore", ".env")]);
+    assert!(project.baba(&["scan"]).stdout.contains("Run `baba fix`, which takes it to L2."));
+    project.write("matryoshka.toml", "[fix]\nskip = [\"hooks\"]\n");
     let expected = "\
 demo
 ● ○ ○ ○  L1 Documented   30/105 points (29%)

@@ -50,6 +50,12 @@ impl Call {
         format!("{} 2> /dev/null || {fallback}", self.command)
     }
 
+    /// Copilot also runs Claude Code's lines, on Windows in PowerShell, where `>&2` does not parse
+    /// and a line that fails refuses the tool.
+    fn sh_harmless_in_powershell(&self) -> String {
+        format!("{} 2> /dev/null || /bin/sh -c 'echo {NOTICE} >&2'; exit 0", self.command)
+    }
+
     /// Windows PowerShell 5 has no `||`.
     fn powershell(&self) -> String {
         let fallback = match &self.answer {
@@ -81,6 +87,7 @@ impl Call {
 pub(super) fn lines(wiring: &Wiring, event: &Event) -> Vec<(&'static str, String)> {
     let call = Call::new(wiring, event);
     match wiring.form {
+        Form::Claude if call.warns => vec![("command", call.sh_harmless_in_powershell())],
         Form::Claude => vec![("command", call.sh())],
         // As one command, it gets the payload however the client attaches that to the line.
         Form::Cursor => vec![("command", format!("({})", call.sh()))],

@@ -5,7 +5,7 @@ use baba_repo::plan::jsonc::{self, Document};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
 use super::clients::{Event, Form, Wiring};
-use super::{Obstacle, line};
+use super::{Obstacle, line, step_back};
 
 const HOOKS: &str = "hooks";
 const VERSION: &str = "version";
@@ -52,6 +52,7 @@ impl Wiring {
 
     /// Removes the handlers that only call us, and whatever that leaves empty.
     pub fn remove(&self, plan: &mut Plan) -> Result<(), Obstacle> {
+        step_back(plan, self.file, |plan| self.add(plan).map(drop))?;
         let document = open(plan, self.file)?;
         let Some(hooks) = document.top.object_value(HOOKS) else { return Ok(()) };
         let mut has_removed = false;

@@ -5,11 +5,11 @@ mod commit;
 mod line;
 mod merge;
 
-use baba_repo::PlanError;
 use baba_repo::plan::jsonc::JsonError;
+use baba_repo::{Plan, PlanError};
 
 pub use self::clients::Wiring;
-pub use self::commit::CommitCheck;
+pub use self::commit::{CommitCheck, Placement};
 
 /// Why one file is left alone.
 #[derive(Debug, thiserror::Error)]
@@ -22,4 +22,21 @@ pub enum Obstacle {
     Managed(&'static str),
     #[error("{0}")]
     Unfit(&'static str),
+}
+
+/// Puts back the journal's copy of `file`, if `add` makes exactly today's text of that. Only so
+/// does a layout return that adding had to change, such as an object on one line.
+fn step_back(
+    plan: &mut Plan,
+    file: &str,
+    add: impl FnOnce(&mut Plan) -> Result<(), Obstacle>,
+) -> Result<bool, PlanError> {
+    let Some(earlier) = plan.earlier_text(file) else { return Ok(false) };
+    let mut trial = plan.clone();
+    trial.write(file, &earlier)?;
+    let is_our_doing = add(&mut trial).is_ok() && trial.read(file)? == plan.read(file)?;
+    if is_our_doing {
+        plan.write(file, &earlier)?;
+    }
+    Ok(is_our_doing)
 }

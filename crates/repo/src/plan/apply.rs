@@ -10,6 +10,7 @@ use super::{Action, Change, Edit, Node, Plan, PlanError, io_error, platform};
 use crate::path;
 use crate::snapshot::is_absent;
 use crate::state::{StateDir, write_synced};
+use crate::text::Text;
 
 impl Plan {
     /// Applies every edit, or none.
@@ -25,6 +26,20 @@ impl Plan {
             let _ = roll_back(&self.root, &journal);
         }
         outcome
+    }
+
+    /// The file's text before the journalled run that left it as it is now, if there was one.
+    pub fn earlier_text(&self, path: &str) -> Option<String> {
+        StateDir::vet(&self.root).ok()?;
+        let real = self.real_path(path).ok()?;
+        let now = Fingerprint::of(&Node::load(&self.root, &real).ok()?);
+        let earlier = Journal::all(&self.root).flatten().find_map(|journal| {
+            let mut entries = journal.record.entries.iter().enumerate();
+            let (index, entry) = entries.find(|(_, e)| e.path == real && e.after == now)?;
+            journal.before(index, entry).ok()
+        });
+        let Node::File { bytes, .. } = earlier? else { return None };
+        Some(Text::decode(bytes)?.content)
     }
 
     pub(super) fn begin(&self, state: &StateDir) -> Result<Journal, PlanError> {

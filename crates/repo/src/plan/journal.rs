@@ -87,17 +87,24 @@ impl Journal {
         Ok(Self { dir, record })
     }
 
-    /// The newest run that got as far as recording its plan.
+    /// The runs that got as far as recording their plan, newest first.
+    pub(super) fn all(root: &Utf8Path) -> impl Iterator<Item = Result<Self, PlanError>> {
+        let dirs = runs(&root.join(state::DIR)).into_iter().rev().map(|(_, dir)| dir);
+        dirs.filter(|dir| dir.join(RECORD).exists()).map(Self::load)
+    }
+
     pub(super) fn latest(root: &Utf8Path) -> Result<Option<Self>, PlanError> {
-        let mut dirs = runs(&root.join(state::DIR)).into_iter().map(|(_, dir)| dir);
-        let Some(dir) = dirs.rfind(|dir| dir.join(RECORD).exists()) else { return Ok(None) };
+        Self::all(root).next().transpose()
+    }
+
+    fn load(dir: Utf8PathBuf) -> Result<Self, PlanError> {
         let bytes = fs::read(dir.join(RECORD)).map_err(|error| damaged(&dir, error))?;
         let record: Record =
             serde_json::from_slice(&bytes).map_err(|error| damaged(&dir, error))?;
         if record.version > VERSION {
             return Err(damaged(&dir, "a newer release wrote it"));
         }
-        Ok(Some(Self { dir, record }))
+        Ok(Self { dir, record })
     }
 
     /// What stood at the path of entry `index` before the run.

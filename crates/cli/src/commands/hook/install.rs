@@ -7,7 +7,7 @@ use baba_harness::{Caller, Installation};
 use baba_repo::plan::Change;
 use baba_repo::settings::Client;
 use baba_repo::{git, ledger, settings};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use crate::commands::fix::session::{Consent, Session, Status};
@@ -73,7 +73,9 @@ pub fn uninstall(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failu
 /// The nearest folder that has our files, or else the top of the work tree.
 fn project_root() -> Result<Utf8PathBuf, Failure> {
     let here = Target::default().root()?;
-    let top = git::top(&here).unwrap_or(&here);
+    // Dotfiles under git do not make the home folder, with the user's own settings, the project.
+    let is_home = |dir: &Utf8Path| std::env::home_dir().is_some_and(|home| home == dir);
+    let top = git::top(&here).filter(|top| !is_home(top)).unwrap_or(&here);
     let signs = [settings::FILE, ledger::FILE, baba_repo::state::DIR];
     let mut upwards = here.ancestors().take_while(|dir| dir.starts_with(top));
     let nearest = upwards.find(|dir| signs.iter().any(|sign| dir.join(sign).exists()));

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{changed, install};
+use super::{changed, forget_journal, install};
 use crate::project::{Project, Run, run};
 use crate::samples::{QUERY, depot};
 
@@ -100,7 +100,8 @@ fn a_project_in_a_sub_folder_of_a_linked_work_tree_checks_only_itself() {
 
 #[test]
 fn where_it_is_not_safe_to_write_the_line_is_printed() {
-    let cases: [(fn(&Project), &str); 7] = [
+    type Prepare = fn(&Project);
+    let cases: [(Prepare, &str); 7] = [
         (|p| write_script(p, HOOK, "#!/usr/bin/env python3\n"), "not a shell script"),
         (|p| p.write(HOOK, "#!/bin/sh\nexit 1\n"), "not executable"),
         (|p| p.link(HOOK, "../../README.md"), "is a link"),
@@ -129,6 +130,7 @@ fn each_manager_gets_an_entry_in_its_own_style_and_gives_it_back() {
         ("lefthook.yml", "pre-commit:\n    commands:\n        lint:\n            run: |\n                make\n\npre-push: {}\n", "make\n        matryoshka:\n            run: if", "lefthook install"),
         (".lefthook.yaml", "pre-commit:\n  jobs:\n  - run: make\n", "make\n  commands:\n    matryoshka:\n", "lefthook install"),
         ("lefthook.yml", "# pre-commit:\n#   parallel: true\n", "\npre-commit:\n  commands:\n", "lefthook install"),
+        ("lefthook.yml", "pre-commit:\n  commands:\n    draft:\n", "draft:\n    matryoshka:", "lefthook install"),
         ("lefthook.toml", "[pre-commit.commands.lint]\nrun = \"make\"\n", "[pre-commit.commands.matryoshka]", "lefthook install"),
         ("lefthook.json", "{\n  \"colors\": false\n}\n", "\"matryoshka\": {", "lefthook install"),
         ("package.json", "{\n  \"husky\": {\n    \"hooks\": {\n      \"pre-commit\": \"lint-staged\"\n    }\n  }\n}\n", "fi; lint-staged\"", "npm install"),
@@ -141,6 +143,7 @@ fn each_manager_gets_an_entry_in_its_own_style_and_gives_it_back() {
         assert_eq!(changed(&result), [file], "{result}");
         assert!(project.read(file).contains(part), "{}", project.read(file));
         assert!(result["remaining"].to_string().contains(start), "{result}");
+        forget_journal(&project);
         project.json(&["hook", "uninstall"]);
         assert_eq!(project.read(file), before);
     }

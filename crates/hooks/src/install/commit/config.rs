@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::check::Check;
 use super::yaml::Yaml;
-use crate::install::Obstacle;
+use crate::install::{Obstacle, step_back};
 
 const ID: &str = "matryoshka";
 const LEFTHOOK_KEYS: [&str; 3] = ["pre-commit", "commands", ID];
@@ -81,20 +81,27 @@ fn slot<'a>(value: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> {
     })
 }
 
-/// `value` without the empty lists and objects, which mean the same as none to every manager.
-fn pruned(value: Value) -> Value {
-    match value {
-        Value::Array(items) if items.is_empty() => Value::Null,
-        Value::Object(fields) => {
-            let fields = fields.into_iter().map(|(key, value)| (key, pruned(value)));
-            let fields: serde_json::Map<_, _> = fields.filter(|(_, v)| !v.is_null()).collect();
-            if fields.is_empty() { Value::Null } else { fields.into() }
+/// `value` without the empty lists and objects along `keys`, which mean the same as none.
+fn pruned(mut value: Value, keys: &[&str]) -> Value {
+    if let (Some(fields), [key, rest @ ..]) = (value.as_object_mut(), keys) {
+        match fields.remove(*key).map(|inner| pruned(inner, rest)) {
+            Some(Value::Null) | None => {}
+            Some(inner) => drop(fields.insert((*key).to_owned(), inner)),
         }
-        other => other,
     }
+    if value == json!({}) || value == json!([]) { Value::Null } else { value }
 }
 
 impl Schema {
+    /// The way to our entry.
+    fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::PreCommit => &["repos"],
+            Self::Lefthook => &LEFTHOOK_KEYS,
+            Self::Husky => &HUSKY_KEYS,
+        }
+    }
+
     fn with_ours(self, check: &Check, mut settings: Value) -> Option<Value> {
         match self {
             Self::PreCommit => {
@@ -185,7 +192,7 @@ impl Schema {
     }
 
     pub(super) fn add(self, check: &Check, file: &str, plan: &mut Plan) -> Result<(), Obstacle> {
-        edit(file, plan, |format, text, settings| {
+        edit(file, self.keys(), plan, |format, text, settings| {
             let wanted = self.with_ours(check, settings)?;
             let edited = match format {
                 Format::Yaml => self.yaml_with_ours(check, text)?,
@@ -197,14 +204,17 @@ impl Schema {
     }
 
     pub(super) fn remove(self, check: &Check, file: &str, plan: &mut Plan) -> Result<(), Obstacle> {
-        edit(file, plan, |format, text, settings| {
+        if step_back(plan, file, |plan| self.add(check, file, plan))? {
+            return Ok(());
+        }
+        edit(file, self.keys(), plan, |format, text, settings| {
             let wanted = self.without_ours(check, settings)?;
             let edits = match format {
                 Format::Yaml => Yaml::new(text).without_blocks_around(ID),
                 Format::Toml => vec![text.replacen(&self.toml(check, text::newline(text)), "", 1)],
                 // Husky's empty `hooks` shows that it is in use, and was there before us.
                 Format::Json if self == Self::Husky => vec![self.json_like(&wanted, text)?],
-                Format::Json => vec![self.json_like(&pruned(wanted.clone()), text)?],
+                Format::Json => vec![self.json_like(&pruned(wanted.clone(), self.keys()), text)?],
             };
             Some((wanted, edits))
         })
@@ -214,6 +224,7 @@ impl Schema {
 /// `propose` gives the wanted settings, and texts that may mean them. The first that does is saved.
 fn edit(
     file: &str,
+    keys: &[&str],
     plan: &mut Plan,
     propose: impl FnOnce(Format, &str, Value) -> Option<(Value, Vec<String>)>,
 ) -> Result<(), Obstacle> {
@@ -221,8 +232,9 @@ fn edit(
     let lent_end = if old.is_empty() || old.ends_with('\n') { "" } else { text::newline(&old) };
     let (wanted, texts) =
         propose(format, &format!("{old}{lent_end}"), format.parse(&old)?).ok_or(UNKNOWN_LAYOUT)?;
-    let wanted = pruned(wanted);
+    let wanted = pruned(wanted, keys);
     let mut texts = texts.iter().map(|text| text.strip_suffix(lent_end).unwrap_or(text));
-    let text = texts.find(|text| format.parse(text).is_ok_and(|value| pruned(value) == wanted));
+    let text =
+        texts.find(|text| format.parse(text).is_ok_and(|value| pruned(value, keys) == wanted));
     Ok(plan.write(file, text.ok_or(UNKNOWN_LAYOUT)?)?)
 }

@@ -35,6 +35,16 @@ impl Route {
     }
 }
 
+/// What became of the check.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    Missing,
+    /// It was there, or goes into a plain hook.
+    Present,
+    /// It goes into a manager's files, which every clone gets.
+    NewlyShared,
+}
+
 /// One project's check, and the places where it may go.
 pub struct CommitCheck {
     root: Utf8PathBuf,
@@ -135,6 +145,9 @@ impl CommitCheck {
 
     fn add_to(&self, route: &Route, snapshot: &Snapshot, plan: &mut Plan) -> Result<(), Obstacle> {
         let file = &self.reach(route.file(), plan)?;
+        if !plan.is_git_hook(file) && snapshot.is_excluded(file) {
+            return Err(Obstacle::Unfit("it is excluded"));
+        }
         match route {
             Route::Manager(Manager { support: Some((schema, _)), .. }, _) => {
                 schema.add(&self.check, file, plan)
@@ -143,7 +156,7 @@ impl CommitCheck {
             Route::Husky(_) => script::add(&self.check, file, plan),
             Route::Plain(_) => match MANAGERS.iter().find(|m| self.wrote_active_hook(m)) {
                 Some(manager) => Err(Obstacle::Managed(manager.name)),
-                None if plan.exists(file) && !snapshot.is_executable(file) && cfg!(unix) => {
+                None if plan.exists(file) && !snapshot.is_executable(file) => {
                     Err(Obstacle::Unfit("it is not executable, so git does not run it"))
                 }
                 None => script::add(&self.check, file, plan),
@@ -156,10 +169,13 @@ impl CommitCheck {
         self.route().is_some()
     }
 
-    /// Plans the check if it is missing, and notes what a person must do. Returns whether it went
-    /// into a manager's files, which every clone gets.
-    pub fn add(&self, snapshot: &Snapshot, plan: &mut Plan, notes: &mut Vec<String>) -> bool {
-        let Some(route) = self.route() else { return false };
+    pub fn is_installed(&self) -> bool {
+        self.route().is_some_and(|route| self.check.is_in(&peek(route.file())))
+    }
+
+    /// Plans the check if it is missing, and notes what a person must do.
+    pub fn add(&self, snapshot: &Snapshot, plan: &mut Plan, notes: &mut Vec<String>) -> Placement {
+        let Some(route) = self.route() else { return Placement::Missing };
         let is_missing = !self.check.is_in(&peek(route.file()));
         if is_missing && let Err(cause) = self.add_to(&route, snapshot, plan) {
             notes.push(format!(
@@ -167,19 +183,19 @@ impl CommitCheck {
                 self.shown(route.file()),
                 self.check.line()
             ));
-            return false;
+            return Placement::Missing;
         }
         let start = match &route {
             Route::Manager(manager, _) => manager.support.map(|(_, command)| command),
-            Route::Husky(_) => Some("npx husky"),
+            Route::Husky(_) => Some("`npx husky` (before husky 9, `npx husky install`)"),
             Route::Plain(_) => None,
         };
         if let Some(command) = start.filter(|_| !self.is_active(&route)) {
             notes.push(format!(
-                "Run `{command}`: until then, git runs no pre-commit check in this clone."
+                "Run {command}: until then, git runs no pre-commit check in this clone."
             ));
         }
-        is_missing && start.is_some()
+        if is_missing && start.is_some() { Placement::NewlyShared } else { Placement::Present }
     }
 
     /// Takes the check out of every place that has it. Returns each file that keeps it, and why.
