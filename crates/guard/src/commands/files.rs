@@ -102,6 +102,9 @@ fn copy(judge: &mut Judge<'_>, program: &str, args: &Args<'_>) -> Option<String>
             judge.delete(source, Depth::Tree);
         } else if program == "mv" {
             judge.write_tree(source);
+            let folder = judge.locate(&judge.scope.cwd.clone(), target, true);
+            judge.spend(judge.created.len());
+            judge.created.retain(|created| !folder.starts_with(created));
         }
         let name = Utf8Path::new(source).file_name().unwrap_or_default();
         let file = if into_folder { format!("{target}/{name}") } else { target.to_owned() };

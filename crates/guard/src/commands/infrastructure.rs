@@ -3,15 +3,17 @@
 use super::subcommands::{Table, is_rehearsal, row, summary};
 use crate::args::{Args, Invocation, listed};
 use crate::judge::Judge;
+use crate::pattern::any_wildcard;
 use crate::rules;
 
+const DESTROYS: &str = "destroys live resources, and the data in them";
 const PREVIEW: &str =
     "Show what it would remove with a plan, a dry run or a listing, and ask the user to run it.";
 
 pub(super) const COMMANDS: &[Table] = &[
     Table {
         rule: &rules::DESTROY_INFRASTRUCTURE,
-        does: "destroys live resources, and the data in them",
+        does: DESTROYS,
         instead: PREVIEW,
         rows: &[
             row("terraform tofu terragrunt", "destroy|destroy-all").unless("plan show"),
@@ -29,15 +31,6 @@ pub(super) const COMMANDS: &[Table] = &[
             row("aws", "s3 rm --recursive"),
             row("aws", "s3 sync s3://* --delete")
                 .unless("./dist* dist* ./build* build* ./out* out* ./public* public*"),
-            row(
-                "aws",
-                "delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account",
-            )
-            .unless("delete-message* delete-tags delete-object delete-item *.* wait"),
-            row(
-                "aws",
-                "delete-bucket|delete-objects|delete-stack|delete-table|delete-db-*|delete-cluster|terminate-instances",
-            ),
             row(
                 "gcloud az doctl hcloud linode-cli oci openstack scw",
                 "delete|destroy|purge|delete-batch",
@@ -76,13 +69,33 @@ pub(super) const COMMANDS: &[Table] = &[
     },
 ];
 
+const AWS_DESTROYS: &str =
+    "delete-* terminate-* purge-* batch-delete-* schedule-key-deletion close-account";
+const AWS_ROUTINE: &str = "delete-message* delete-tags delete-object delete-item delete-change-set";
 /// What a controller makes again, or what has run its course.
 const REPLACEABLE: &str = "pod pods po job jobs replicaset rs event events";
 
 pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
-    if !listed("kubectl oc k", call.program) || is_rehearsal(call.args) {
-        return;
+    match call.program {
+        "kubectl" | "oc" | "k" if !is_rehearsal(call.args) => kubernetes(judge, call),
+        "aws" if !is_rehearsal(call.args) => aws(judge, call),
+        _ => {}
     }
+}
+
+fn aws(judge: &mut Judge<'_>, call: &Invocation<'_>) {
+    let args = Args::parse(call.args, "--profile --region --output --endpoint-url --query --color");
+    let operation = args.operand(1);
+    if any_wildcard(AWS_DESTROYS, operation) && !any_wildcard(AWS_ROUTINE, operation) {
+        judge.refuse(
+            &rules::DESTROY_INFRASTRUCTURE,
+            format!("{} {DESTROYS}.", summary(call)),
+            PREVIEW,
+        );
+    }
+}
+
+fn kubernetes(judge: &mut Judge<'_>, call: &Invocation<'_>) {
     let args = Args::parse(
         call.args,
         "-n -l -f -k -o -s --namespace --context --kubeconfig --cluster --user --selector --filename --field-selector --grace-period --timeout",

@@ -81,7 +81,8 @@ pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) -> Option<Stri
 
 fn one_liner(judge: &mut Judge<'_>, code: &str) -> String {
     let (mut printed, mut rest) = (UNKNOWN.to_owned(), code);
-    let is_short = code.trim().lines().nth(1).is_none();
+    let prints = code.trim().lines().nth(1).is_none()
+        && ["print", "console.log", "puts", "echo"].iter().any(|word| code.contains(word));
     while let Some(at) = rest.find(['\'', '"'])
         && judge.spend(100)
     {
@@ -94,6 +95,17 @@ fn one_liner(judge: &mut Judge<'_>, code: &str) -> String {
         let (literal, after) =
             from.split_at(string_length(from, if quote == "'" { '\'' } else { '"' }, true));
         rest = after;
+        if let Some(call) = before.strip_suffix("([")
+            && call
+                .trim_end_matches(|c: char| c.is_alphabetic() || c == '_')
+                .ends_with("subprocess.")
+        {
+            let list = from.split(']').next().unwrap_or_default();
+            let words =
+                list.split(',').map(|word| word.trim().trim_matches(['\'', '"']).to_owned());
+            printed += &judge.in_subshell(|judge| judge.invoke(&Vec::from_iter(words), ""));
+            continue;
+        }
         let before = before.trim_end_matches("os.path.expanduser(");
         let Some(callee) = before.strip_suffix('(').filter(|_| after.starts_with([',', ')']))
         else {
@@ -110,14 +122,7 @@ fn one_liner(judge: &mut Judge<'_>, code: &str) -> String {
                 printed += &judge.in_subshell(|judge| judge.run_text(&argument, Shell::Posix, ""))
             }
             Some(Effect::Open) if writes => judge.write(&argument),
-            Some(Effect::Open)
-                if is_short
-                    && ["print", "console.log", "puts", "echo"]
-                        .iter()
-                        .any(|word| code.contains(word)) =>
-            {
-                printed += &judge.read(&argument)
-            }
+            Some(Effect::Open) if prints => printed += &judge.read(&argument),
             _ => {}
         }
     }

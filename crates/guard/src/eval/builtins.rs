@@ -21,6 +21,8 @@ pub(super) fn run(judge: &mut Judge<'_>, call: &Invocation<'_>) -> Option<String
             judge.change_folder(&folder);
         }
         "popd" => judge.scope.cwd = judge.scope.pushed.pop()?,
+        "printenv" => return Some(mark::residue(&judge.scope.loaded)),
+        "env" | "set" if call.args.is_empty() => return Some(mark::residue(&judge.scope.loaded)),
         "export" | "declare" | "typeset" | "local" | "readonly" => {
             for (name, value) in call.args.iter().filter_map(|arg| arg.split_once('=')) {
                 let value = judge.expand_tilde(value);
@@ -44,7 +46,10 @@ pub(super) fn run(judge: &mut Judge<'_>, call: &Invocation<'_>) -> Option<String
         "read" | "mapfile" | "readarray" => {
             let lines: String = call.stdin.lines().flat_map(|line| [line, "\0"]).collect();
             let valued = if call.program == "read" { "-d -p -t -n -N -u" } else { "-d -n" };
-            for name in Args::parse(call.args, valued).operands.iter().take(16) {
+            for name in Args::parse(call.args, valued).operands {
+                if !judge.spend(lines.len()) {
+                    break;
+                }
                 judge.scope.set(name, if lines.is_empty() { UNKNOWN } else { &lines });
             }
         }
@@ -54,7 +59,10 @@ pub(super) fn run(judge: &mut Judge<'_>, call: &Invocation<'_>) -> Option<String
                 judge.in_subshell(|judge| judge.run_text(args().operand(0), Shell::Posix, "")),
             );
         }
-        "source" | "." => return Some(judge.run_file(args().operand(0), Shell::Posix, call.stdin)),
+        "source" | "." => {
+            judge.scope.loaded = judge.read(args().operand(0)).into();
+            return Some(judge.run_file(args().operand(0), Shell::Posix, call.stdin));
+        }
         "echo" => {
             let flags = call
                 .args
@@ -90,8 +98,7 @@ pub(super) fn run(judge: &mut Judge<'_>, call: &Invocation<'_>) -> Option<String
                     .into(),
             );
         }
-        "realpath" | "readlink" => return Some(args().operand(0).into()),
-        "which" => return Some(args().operand(0).into()),
+        "realpath" | "readlink" | "which" => return Some(args().operand(0).into()),
         ":" | "true" | "false" | "test" | "[" => {}
         _ => return None,
     }

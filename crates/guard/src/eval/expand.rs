@@ -67,6 +67,9 @@ impl Judge<'_> {
 
     fn expand(&mut self, word: &Word, splits: bool, fields: &mut Fields) {
         for (index, part) in word.iter().enumerate() {
+            if !self.spend(8) {
+                return;
+            }
             let (text, quoted) = match part {
                 Part::Bare(text) => {
                     let text = if index == 0 { self.expand_tilde(text) } else { text.clone() };
@@ -114,7 +117,7 @@ impl Judge<'_> {
                     (mark::residue(&self.joined(inside)).replace('\n', ""), true)
                 }
             };
-            if !self.spend(text.len() + 8) {
+            if !self.spend(text.len()) {
                 return;
             }
             for item in text.split_inclusive('\0').chain(text.is_empty().then_some("")) {

@@ -40,6 +40,9 @@ impl Judge<'_> {
     fn run(&mut self, script: &Script, stdin: &str) -> String {
         let mut printed = String::new();
         for step in script {
+            if !self.spend(1) {
+                break;
+            }
             if step.joint != Joint::And {
                 self.scope.allow_for_failed_cd(step.joint);
             }
@@ -59,7 +62,10 @@ impl Judge<'_> {
     }
 
     pub fn in_subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.spend(self.scope.size());
+        if !self.spend(self.scope.size()) {
+            // The verdict is settled, so the scope no longer matters.
+            return run(self);
+        }
         let outer = self.scope.clone();
         let result = run(self);
         self.scope = outer;
@@ -114,6 +120,12 @@ impl Judge<'_> {
 
     fn compound(&mut self, kind: &Kind, stdin: &str) -> String {
         match kind {
+            // `$(< file)` prints the file.
+            Kind::Simple { assignments, words }
+                if assignments.is_empty() && words.is_empty() && self.shell == Shell::Posix =>
+            {
+                stdin.to_owned()
+            }
             Kind::Simple { assignments, words } => self.simple(assignments, words, stdin),
             Kind::Subshell(script) => self.in_subshell(|judge| judge.run(script, stdin)),
             Kind::Group(script) => self.run(script, stdin),
@@ -121,6 +133,9 @@ impl Judge<'_> {
                 let mut printed = self.run(head, stdin);
                 let mut outcomes = Vec::new();
                 for branch in branches {
+                    if !self.spend(self.scope.size()) {
+                        break;
+                    }
                     outcomes.push(self.in_subshell(|judge| {
                         printed += &judge.run(branch, stdin);
                         judge.scope.clone()
@@ -188,7 +203,7 @@ impl Judge<'_> {
         let cost =
             COMMAND_COST + stdin.len() + words.iter().map(|word| word.len() + 16).sum::<usize>();
         self.deeper(cost, |judge| {
-            if name.contains(DOWNLOAD) {
+            if name.starts_with(DOWNLOAD) {
                 commands::interpreters::refuse_download(judge, "the shell");
             }
             // Taken out while it runs, so that recursion ends.
@@ -208,7 +223,7 @@ impl Judge<'_> {
             }
             let program = program_name(name);
             let call = Invocation { program: &program, args, stdin };
-            // The callers that loop keep only the wrappers above them.
+
             let wrappers = judge.commands.len();
             judge.commands.push(words.to_vec());
             judge.custom_rules(&program, args);

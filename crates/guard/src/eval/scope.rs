@@ -32,6 +32,8 @@ pub(crate) struct Scope {
     pub variables: BTreeMap<Rc<str>, Rc<str>>,
     pub functions: BTreeMap<Rc<str>, Rc<Command>>,
     pub aliases: BTreeMap<Rc<str>, Rc<str>>,
+    /// The last file that was sourced, whose values `env` would print.
+    pub loaded: Rc<str>,
     /// `$1` and on, if known.
     pub arguments: Option<Rc<[String]>>,
 }
@@ -48,6 +50,7 @@ impl Scope {
             variables: BTreeMap::new(),
             functions: BTreeMap::new(),
             aliases: BTreeMap::new(),
+            loaded: "".into(),
             arguments: None,
         }
     }

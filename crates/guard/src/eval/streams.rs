@@ -43,6 +43,7 @@ pub(super) fn output(judge: &mut Judge<'_>, call: &Invocation<'_>) -> String {
         }
         "sha256sum" | "sha512sum" | "shasum" if Args::parse(call.args, "").has("-c --check") => {
             // A download whose checksum is checked is a known file.
+            judge.spend(judge.written.values().map(|content| content.len() + 16).sum());
             judge.written.retain(|_, content| !content.contains(DOWNLOAD));
             UNKNOWN.into()
         }
@@ -82,11 +83,15 @@ fn search(judge: &mut Judge<'_>, call: &Invocation<'_>) -> String {
         && !pattern.contains('.')
         && pattern.ends_with(['=', '*', '+'])
         && !pattern.contains("=[");
-    if only_names || args.has("-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match --files") {
-        return UNKNOWN.into();
-    }
     let files = args.operands_from(usize::from(!args.has("-e -f --regexp --file")));
     let globs = args.values("--include -g --glob --iglob");
+    if args.has("-l -L --files-with-matches --files-without-match --files") {
+        let names =
+            globs.iter().filter(|glob| !glob.starts_with('!')).map(|glob| (*glob).to_owned());
+        return judge.select_names(files, &Vec::from_iter(names)) + "\n";
+    } else if only_names || args.has("-q -c --quiet --silent --count") {
+        return UNKNOWN.into();
+    }
     let mut text = contents(judge, files, call.stdin);
     if args.has("-r -R --recursive") || !call.program.ends_with("grep") {
         for folder in if files.is_empty() { &["."] } else { files } {

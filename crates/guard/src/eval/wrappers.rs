@@ -135,6 +135,13 @@ fn plain(judge: &mut Judge<'_>, call: &Invocation<'_>, wrapper: &Wrapper) -> Opt
     let (flags, rest) = Args::leading(words, wrapper.valued);
     let mut command = rest.get(wrapper.operands..)?;
     match (call.program, command) {
+        ("env", _)
+            if let [flag, text, rest @ ..] = words
+                && flag == "-S" =>
+        {
+            let split = [vec!["env".to_owned()], shlex::split(text)?, rest.to_vec()];
+            return Some(judge.invoke(&split.concat(), call.stdin));
+        }
         ("command", _) if flags.has("-v -V") => return Some(command.join("\n")),
         // These run in the same shell, so a `cd` lasts.
         ("command" | "builtin", _) => return Some(judge.invoke(command, call.stdin)),

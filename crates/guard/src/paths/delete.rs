@@ -184,7 +184,9 @@ impl Judge<'_> {
     pub fn work_below(&mut self, path: &Utf8Path) -> Option<Vec<(Utf8PathBuf, State)>> {
         let top = git::top(path)?;
         let (status, inside) = (self.status(top)?, below(path, top)?);
-        self.spend(status.len());
+        if !self.spend(10 * status.len()) {
+            return None;
+        }
         let mut work = Vec::new();
         if top == path
             && top != self.place.root

@@ -9,7 +9,7 @@ use crate::pattern::any_wildcard;
 /// Only tools write to these, so there is no need to ask git.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .next .nuxt .turbo .parcel-cache .svelte-kit .vite .angular .eslintcache .nyc_output .sass-cache .dart_tool .hypothesis .ipynb_checkpoints *.egg-info *.pyc *.pyo *.tsbuildinfo .DS_Store Thumbs.db";
 /// Usually output, but a project may keep tracked files under such a name.
-const OUTPUT: &str = "target dist build _build out .out .output obj coverage .coverage .coverage.* htmlcov lcov.info coverage.xml .venv venv .cache cache .gradle .terraform .eggs .build .expo .docusaurus .serverless .wrangler .vercel .astro .zig-cache zig-out cdk.out _site storybook-static playwright-report test-results bower_components Pods DerivedData CMakeFiles CMakeCache.txt cmake-build-* build-* dist-* tmp temp .tmp logs log generated nohup.out a.out *.log *.log.* *.tmp *.temp *.bak *.orig *.rej *.swp *.swo *~ *.o *.obj *.class *.pid *.sock *.prof *.profraw *.gcda *.gcno *.snap.new package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb Cargo.lock poetry.lock uv.lock composer.lock Gemfile.lock";
+const OUTPUT: &str = "target dist build _build out .out .output obj coverage .coverage .coverage.* htmlcov lcov.info coverage.xml .venv venv .cache cache .gradle .terraform .eggs .build .expo .docusaurus .serverless .wrangler .vercel .astro .zig-cache zig-out cdk.out _site storybook-static playwright-report test-results bower_components Pods DerivedData CMakeFiles CMakeCache.txt tmp temp .tmp logs log generated nohup.out a.out *.log *.log.* *.tmp *.temp *.bak *.orig *.rej *.swp *.swo *~ *.o *.obj *.class *.pid *.sock *.prof *.profraw *.gcda *.gcno *.snap.new package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb Cargo.lock poetry.lock uv.lock composer.lock Gemfile.lock";
 /// Output only where there is nothing to look at.
 const PERHAPS_OUTPUT: &str =
     "vendor bin deps output artifacts reports .yarn .pnpm-store .idea *.tgz *.zip *.tar.gz *.whl";
@@ -38,12 +38,19 @@ pub(super) fn is_cache(name: &str) -> bool {
 }
 
 pub(super) fn is_output(name: &str) -> bool {
-    is_cache(name) || any_wildcard(OUTPUT, name)
+    let is_variant = !name.contains('.') && any_wildcard("build-* dist-* cmake-build-*", name);
+    is_variant || is_cache(name) || any_wildcard(OUTPUT, name)
 }
 
 /// Whether a relative path is, or is inside, something that is usually output.
 pub(super) fn in_output(path: &str) -> bool {
-    path.split('/').any(is_output)
+    // `src/cache` and `lib/build` are source.
+    let mut above_source =
+        path.split('/').take_while(|name| !matches!(*name, "src" | "lib" | "internal"));
+    let name = baba_repo::path::name(path);
+    above_source.any(is_output)
+        || path.split('/').any(is_cache)
+        || name.contains('.') && is_output(name)
 }
 
 pub(super) fn may_be_output(path: &str) -> bool {

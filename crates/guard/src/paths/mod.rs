@@ -43,6 +43,7 @@ impl Judge<'_> {
                 Utf8Path::new(text).file_name().filter(|name| name.len() < 256 && *name != text);
             return Utf8PathBuf::from(format!("/{}/{}", mark::UNKNOWN, name.unwrap_or_default()));
         }
+        self.spend(cwd.as_str().len() + text.len());
         let follows = follows || text.ends_with('/') || text.ends_with("/.");
         let mut path = cwd.to_owned();
         let mut pending: Vec<_> = Utf8Path::new(text)
@@ -82,6 +83,17 @@ impl Judge<'_> {
             .chain(other)
             .map(|cwd| self.locate(&cwd, text, follows))
             .collect()
+    }
+
+    /// Its locations, and the path as it is spelled: `.ssh` may be a link to a folder of any name.
+    pub fn aliases(&mut self, text: &str) -> Vec<Utf8PathBuf> {
+        let mut paths = self.locations(text, false);
+        let spelled = self.scope.cwd.join(text);
+        let is_plain = !text.contains("..") && mark::is_known(text) && text.len() < MAX_PATH_BYTES;
+        if is_plain && !paths.contains(&spelled) {
+            paths.push(spelled.components().collect());
+        }
+        paths
     }
 
     /// The files that a glob matches. Empty if `path` is not a glob.
@@ -141,10 +153,14 @@ impl Judge<'_> {
     }
 
     /// The search whose results `text` stands for.
-    pub fn selection(&self, text: &str) -> Option<Rc<Selection>> {
+    pub fn selection(&mut self, text: &str) -> Option<Rc<Selection>> {
         let mut chars = text.trim_end_matches(['/', '*']).chars();
         match (Mark::of(chars.next()?)?, chars.next()) {
-            (Mark::Selection(index), None) => self.selections.get(index).cloned(),
+            (Mark::Selection(index), None) => self
+                .selections
+                .get(index)
+                .cloned()
+                .filter(|selection| self.spend(2000 * selection.roots.len())),
             _ => None,
         }
     }
@@ -168,7 +184,7 @@ impl Judge<'_> {
     /// Notes that this call makes `text`, unless it is there already.
     pub fn create(&mut self, text: &str) {
         let path = self.locate(&self.scope.cwd.clone(), text, true);
-        if !exists(&path) && self.spend(LOOKUP_COST) {
+        if mark::is_known(path.as_str()) && !exists(&path) && self.spend(LOOKUP_COST) {
             self.created.push(path);
         }
     }

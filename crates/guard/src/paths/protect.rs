@@ -2,6 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::disposable::{is_cache, is_output};
 use super::{Depth, below, exists};
 use crate::commands::find::Selection;
 use crate::eval::Machine;
@@ -94,9 +95,13 @@ impl Judge<'_> {
                 "Work on an image file, or ask the user to run it.",
             );
         } else if let Some(selection) = self.selection(text) {
-            return self.protect_selection(&selection);
+            // An edit across all files, such as a rename, is not aimed at the protected ones.
+            if selection.names().is_some() {
+                self.protect_selection(&selection);
+            }
+            return;
         }
-        for path in self.locations(text, false) {
+        for path in self.aliases(text) {
             for path in self.glob(&path).into_iter().chain([path]) {
                 self.protect(&path);
                 if path.is_symlink() {
@@ -139,6 +144,9 @@ impl Judge<'_> {
 
     /// The protected files that exist, at least those below `folder`.
     fn protected_files(&mut self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+        if !self.spend(2000) {
+            return Vec::new();
+        }
         let home = self.place.home.as_ref();
         let bases = [&self.place.root].into_iter().chain(home.map(|home| &home.dir));
         let rows = bases.flat_map(|base| {
@@ -183,6 +191,11 @@ impl Judge<'_> {
         else {
             return;
         };
+        if inside.split('/').any(is_cache)
+            || inside.split_once('/').is_some_and(|(first, _)| is_output(first))
+        {
+            return;
+        }
         let inside = format!("/{inside}/");
         let covers = |row: &&Protected| {
             row.paths.iter().any(|path| wildcard(&format!("*/{path}/*"), &inside))

@@ -50,7 +50,7 @@ impl Judge<'_> {
         } else if let Some(selection) = self.selection(text) {
             return self.read_selection(&selection);
         }
-        let mut paths = self.locations(text, false);
+        let mut paths = self.aliases(text);
         for path in paths.clone() {
             let matches = self.glob(&path);
             // `.env*` names secrets even where there are none to find.
@@ -75,7 +75,8 @@ impl Judge<'_> {
         let globs = globs
             .iter()
             .filter(|glob| !glob.starts_with('!'))
-            .flat_map(|glob| glob.rsplit('/').next());
+            .flat_map(|glob| glob.rsplit('/').next())
+            .flat_map(|name| name.split(['{', ',', '}']));
         for name in globs.flat_map(|glob| [glob, glob.trim_matches('*')]).chain(stand_in) {
             content.extend(self.mark_secret(&folder.join(name)));
         }

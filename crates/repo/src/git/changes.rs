@@ -98,9 +98,15 @@ pub(super) fn decode(bytes: Result<Vec<u8>, ReadError>) -> Result<String, ReadEr
 }
 
 /// Git runs a file's clean filter to see whether it changed, and a repository's settings may name one.
-pub(super) fn without_filters(root: &Utf8Path) -> Command {
-    let keys = list(git(root).args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]))
-        .unwrap_or_default();
+fn without_filters(root: &Utf8Path) -> Command {
+    with_blank(root, &list(git(root).args(FILTER_KEYS)).unwrap_or_default())
+}
+
+pub(super) const FILTER_KEYS: [&str; 5] =
+    ["config", "-z", "--name-only", "--get-regexp", r"^filter\."];
+
+/// Git, with each of these settings emptied.
+pub(super) fn with_blank(root: &Utf8Path, keys: &[String]) -> Command {
     let mut command = git(root);
     command.env("GIT_CONFIG_COUNT", keys.len().to_string());
     for (index, key) in keys.iter().enumerate() {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use camino::Utf8Path;
 
-use super::changes::without_filters;
+use super::changes::{FILTER_KEYS, with_blank};
 use super::{GitError, git};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,8 +30,10 @@ pub enum State {
 
 /// Every path of the work tree at `top` that is not as it was committed.
 pub fn status(top: &Utf8Path, deadline: Instant) -> Result<Vec<Entry>, GitError> {
-    time_left(deadline)?;
-    let mut command = without_filters(top);
+    // A status runs clean filters. Asking for their names fails if there are none.
+    let keys = output_by(git(top).args(FILTER_KEYS), deadline).unwrap_or_default();
+    let mut command =
+        with_blank(top, &Vec::from_iter(keys.split_terminator('\0').map(str::to_owned)));
     command.args(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
     let records =
         output_by(command.args(["--ignored=matching", "--ignore-submodules=all"]), deadline)?;
@@ -71,12 +73,10 @@ pub fn branch(top: &Utf8Path, deadline: Instant) -> Option<String> {
     name.trim().strip_prefix("refs/heads/").map(str::to_owned)
 }
 
-fn time_left(deadline: Instant) -> io::Result<std::time::Duration> {
-    deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut.into())
-}
-
 fn output_by(command: &mut Command, deadline: Instant) -> Result<String, GitError> {
-    let time = time_left(deadline)?;
+    let time = deadline
+        .checked_duration_since(Instant::now())
+        .ok_or(io::Error::from(io::ErrorKind::TimedOut))?;
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (sender, receiver) = mpsc::channel();
     let stdout = child.stdout.take();

@@ -4,13 +4,15 @@ use baba_repo::git::State;
 use camino::Utf8Path;
 
 use super::{is_fresh, top};
-use crate::args::Args;
+use crate::args::{Args, listed};
 use crate::judge::Judge;
 use crate::paths::{Depth, below, exists};
 use crate::pattern::{is_glob, wildcard};
 use crate::{mark, rules};
 
 const CHANGES: &[State] = &[State::Modified, State::Staged];
+/// What tells a file that is not there from a branch.
+const EXTENSIONS: &str = "c cpp cs css go h html java js json jsx kt lock md php py rb rs sh sql swift toml ts tsx txt vue xml yaml yml";
 const STASH_IT: &str = "Set the changes aside with `git stash push` (add `-- PATH` for some files), which can be undone, or commit them first.";
 
 /// What earlier commands of the call did to the work tree.
@@ -49,11 +51,9 @@ pub(super) fn check(judge: &mut Judge<'_>, subcommand: &str, args: &Args<'_>) {
         {
             let states =
                 if args.has_abbreviated("-S --staged") { CHANGES } else { &[State::Modified] };
-            discard(
-                judge,
-                if args.has("--pathspec-from-file") { &["."] } else { &args.operands },
-                states,
-            );
+            let paths: &[_] =
+                if args.has("--pathspec-from-file") { &["."] } else { &args.operands };
+            overwrite_from(judge, args.value("-s --source").unwrap_or("HEAD"), paths, states);
         }
         "clean" if !args.has_abbreviated("-n --dry-run -i --interactive") => {
             let states: &[_] = match (args.has("-X"), args.has("-x")) {
@@ -93,11 +93,7 @@ pub(super) fn check(judge: &mut Judge<'_>, subcommand: &str, args: &Args<'_>) {
 fn checkout(judge: &mut Judge<'_>, args: &Args<'_>, forced: bool) {
     let first = args.operand(0);
     let revisions = args.dashes.unwrap_or_else(|| {
-        let looks_like_file = first.rsplit_once('.').is_some_and(|(_, end)| {
-            (1..=4).contains(&end.len())
-                && end != "x"
-                && end.bytes().all(|b| b.is_ascii_alphabetic())
-        });
+        let looks_like_file = listed(EXTENSIONS, baba_repo::path::extension(first));
         let is_path = looks_like_file
             || is_glob(first)
             || first.starts_with(':')
@@ -107,8 +103,23 @@ fn checkout(judge: &mut Judge<'_>, args: &Args<'_>, forced: bool) {
     });
     match args.operands_from(revisions) {
         [] if forced => discard(judge, &[":/"], CHANGES),
-        paths => discard(judge, paths, if revisions > 0 { CHANGES } else { &[State::Modified] }),
+        paths if revisions == 0 => discard(judge, paths, &[State::Modified]),
+        paths => overwrite_from(judge, first, paths, CHANGES),
     }
+}
+
+/// Bringing back from another commit a file that is plainly absent loses nothing.
+fn overwrite_from(judge: &mut Judge<'_>, revision: &str, paths: &[&str], states: &[State]) {
+    let is_absent = |text: &str| {
+        let path = judge.scope.cwd.join(text);
+        let is_literal = mark::is_known(text) && !is_glob(text) && !text.starts_with(':');
+        revision != "HEAD"
+            && is_literal
+            && !exists(&path)
+            && path.parent().is_some_and(Utf8Path::is_dir)
+    };
+    let paths: Vec<_> = paths.iter().copied().filter(|path| !is_absent(path)).collect();
+    discard(judge, &paths, states);
 }
 
 fn stash(judge: &mut Judge<'_>, args: &Args<'_>) {
@@ -190,10 +201,7 @@ fn discard(judge: &mut Judge<'_>, pathspecs: &[&str], states: &[State]) {
         if !exists(&path) && !is_glob(pathspec) && !is_deleted {
             if cleans {
                 judge.delete(path.as_str(), Depth::Tree);
-            } else if states == [State::Modified]
-                || path.parent().is_none_or(|folder| !folder.is_dir())
-                || judge.commands.iter().flatten().any(|word| word == "HEAD")
-            {
+            } else {
                 let reason = format!(
                     "{} was not found from here, so it is assumed to hold uncommitted work.",
                     judge.shown(&path)

@@ -38,8 +38,19 @@ pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) -> String {
     let (global, words) =
         Args::leading(call.args, "-C -c --git-dir --work-tree --namespace --config-env");
     let Some((subcommand, words)) = words.split_first() else { return UNKNOWN.into() };
+    // These take a value only if it is attached, and `-uno` holds no `-n`.
+    let words = Vec::from_iter(
+        words
+            .iter()
+            .filter(|word| {
+                subcommand != "commit"
+                    || word.len() == 2
+                    || !word.starts_with("-u") && !word.starts_with("-S")
+            })
+            .cloned(),
+    );
     let args =
-        Args::parse(words, VALUED.iter().find(|row| row.0 == subcommand).map_or("", |row| row.1));
+        Args::parse(&words, VALUED.iter().find(|row| row.0 == subcommand).map_or("", |row| row.1));
     if args.has("-h --help") {
         return UNKNOWN.into();
     }
@@ -89,6 +100,20 @@ fn output(judge: &mut Judge<'_>, subcommand: &str, args: &Args<'_>) -> String {
             let named = args.operands.get(usize::from(subcommand == "clone")).copied();
             judge.create(
                 named.unwrap_or(baba_repo::path::name(args.operand(0)).trim_end_matches(".git")),
+            );
+        }
+        "submodule" if args.operand(0) == "foreach" => {
+            let words = judge.commands.last().cloned().unwrap_or_default();
+            let command = words
+                .iter()
+                .skip_while(|word| *word != "foreach")
+                .skip(1)
+                .skip_while(|word| word.starts_with('-'));
+            judge.change_folder(UNKNOWN);
+            return judge.run_text(
+                &Vec::from_iter(command.map(String::as_str)).join(" "),
+                Shell::Posix,
+                "",
             );
         }
         "mv" => args.operands.iter().for_each(|path| judge.write(path)),
