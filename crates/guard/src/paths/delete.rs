@@ -121,9 +121,14 @@ impl Judge<'_> {
             }
         } else if let Some(inside) = inside {
             self.delete_inside(path, inside, depth);
-        } else if is_local && (depth == Depth::Tree || !is_output(file_name))
-            || !is_local && depth == Depth::Tree && !is_output(file_name)
-        {
+        } else {
+            let is_harmless = match depth {
+                Depth::File => !is_local || is_output(file_name),
+                Depth::Tree => !is_local && is_output(file_name),
+            };
+            if is_harmless {
+                return;
+            }
             let place = if is_local {
                 "outside the repository"
             } else {
