@@ -87,6 +87,10 @@ impl Known {
         ))
     }
 
+    pub fn has(&self, finding: &Finding) -> bool {
+        self.0.contains_key(&key_of(finding))
+    }
+
     /// Keeps the entries whose file and rule pass.
     pub fn retain(&mut self, keep: impl Fn(&str, &str) -> bool) {
         self.0.retain(|key, _| keep(&key.file, &key.rule));

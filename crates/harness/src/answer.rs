@@ -33,8 +33,8 @@ pub fn respond(payload: &Payload, surroundings: Surroundings) -> Reply {
     let mut reply = match &payload.event {
         Event::BeforeTool(tool) => {
             let answer = guard(&workspace, tool, payload.dialect.client().name());
-            if tool.written().next().is_some() {
-                sensors(workspace).inspect(|sensors| sensors.before_edit(tool));
+            if let Some(sensors) = sensors(workspace) {
+                let _ = catch_unwind(AssertUnwindSafe(|| sensors.before_tool(tool)));
             }
             Some(Reply { answer, ..Reply::default() })
         }

@@ -116,7 +116,7 @@ impl Installation {
         }
         let commit_check = CommitCheck::of(snapshot.root());
         if !commit_check.has_place() {
-            remaining.push("Put this folder under git and run `baba hook install` again, for the pre-commit check.".into());
+            remaining.push("Have git track this folder (`git init`, `git add`) and run `baba hook install` again, for the pre-commit check.".into());
         } else if callers.is_empty()
             || callers.contains(&Caller::Git)
             || !Caller::Git.is_settled(&writer)

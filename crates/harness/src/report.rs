@@ -37,6 +37,7 @@ fn uncounted(
                 .any(|project| baba_guides::has_tests(preview, project))
                 .then(|| "There are tests".to_owned())
         }
+        "CI-01" => ci_files(preview).first().map(|file| format!("{file} exists")),
         "CI-02" => runs_in_ci(Job::Test),
         "CI-03" => runs_in_ci(Job::Lint).or_else(|| runs_in_ci(Job::Typecheck)),
         "CI-04" => checks_commits.then(|| "The pre-commit check exists".to_owned()),

@@ -28,7 +28,8 @@ pub struct Reply {
 impl Reply {
     /// What to print. `None` is no output at all.
     pub fn render(&self, payload: &Payload) -> Option<String> {
-        let mut object = match (&self.answer, payload.dialect) {
+        let relayed = self.relayed(payload);
+        let mut object = match (relayed.as_ref().unwrap_or(&self.answer), payload.dialect) {
             (Answer::NoObjection, Dialect::Cursor) => cursor_goes_on(payload),
             (Answer::NoObjection, _) => json!({}),
             (Answer::Refuse(refusal), _) => refuse(refusal, payload),
@@ -48,6 +49,20 @@ impl Reply {
             object["systemMessage"] = self.notices.join("\n").into();
         }
         (object != json!({}) || payload.dialect == Dialect::Cursor).then(|| object.to_string())
+    }
+
+    /// Where the person can't be told, the model is asked to pass it on.
+    fn relayed(&self, payload: &Payload) -> Option<Answer> {
+        let takes_context =
+            matches!(payload.event, Event::Start { prompt: None } | Event::AfterTool(_));
+        if self.notices.is_empty() || self.shows_notices(payload) || !takes_context {
+            return None;
+        }
+        let notices = format!("Tell the user: {}", self.notices.join(" "));
+        Some(Answer::Feedback(match &self.answer {
+            Answer::Feedback(text) => format!("{text}\n{notices}"),
+            _ => notices,
+        }))
     }
 
     /// Cursor blocks on a field that it does not know, and Copilot has none for this.

@@ -59,6 +59,7 @@ pub fn create_private(dir: &Utf8Path) -> io::Result<()> {
     if dir.is_dir() {
         return Ok(());
     }
+    dir.parent().map_or(Ok(()), create_private)?;
     fs::create_dir_all(dir)?;
     crate::platform::set_mode(dir, 0o700)
 }

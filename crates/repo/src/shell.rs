@@ -30,6 +30,27 @@ pub struct Ran {
     pub output: String,
 }
 
+impl Ran {
+    /// Whether the shell, or a launcher such as `python -m` or `uv run`, found nothing to run.
+    pub fn lacks_program(&self) -> bool {
+        const SIGNS: [&str; 5] = [
+            ": No module named ",
+            "could not determine executable to run",
+            "error: no such command",
+            "Failed to spawn",
+            "command not found",
+        ];
+        // A traceback quotes the module's name, and is the project's own failure.
+        let says_so =
+            |line: &str| SIGNS.iter().any(|sign| line.contains(sign)) && !line.contains("named '");
+        match self.ending {
+            Ending::Exit(Some(126 | 127)) => true,
+            Ending::Exit(Some(0)) | Ending::Deadline => false,
+            Ending::Exit(_) => self.output.lines().next().is_some_and(says_so),
+        }
+    }
+}
+
 /// `variables` are how text reaches the script without being read as part of it.
 pub fn run(
     script: &str,

@@ -151,3 +151,10 @@ fn the_schema_in_the_docs_is_the_program_s() {
     let schema = Project::with(&[]).json(&["config", "schema"]);
     assert_eq!(kept, schema, "run `baba config schema > docs/matryoshka.schema.json`");
 }
+
+#[test]
+fn comments_that_were_all_of_a_file_stay_on_top() {
+    let project = Project::with(&[(SETTINGS, "#:schema ./schema.json\n")]);
+    set(&project, &["hooks.deadline", "5"]);
+    assert_eq!(project.read(SETTINGS), "#:schema ./schema.json\n\n[hooks]\ndeadline = 5\n");
+}

@@ -246,3 +246,76 @@ fn the_linter_s_new_lines_go_back_and_a_file_s_name_stays_a_name() {
     agent.set("hooks.lint", "no-such-linter");
     names(&agent.write("b.py", "x = 1\n"), "is not installed", "additionalContext");
 }
+
+#[test]
+fn without_a_start_event_or_a_commit_the_first_tool_call_marks_the_start() {
+    let agent = Agent(Project::with(&[("mine.py", &query("mine"))]));
+    agent.0.git(&["init", "-q"]);
+    agent.event("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "ls" } }));
+    agent.0.write("new.py", query("new"));
+    agent.0.commit();
+    names(&agent.stop(), "new.py:2", "mine.py");
+}
+
+#[test]
+fn edits_before_a_queued_prompt_or_in_a_nested_repository_reach_the_stop() {
+    let agent = Agent::in_repository(&[]);
+    agent.0.git(&["init", "-q", "nested"]);
+    agent.prompt("one");
+    agent.write("a.py", &query("a"));
+    agent.0.write("mine.py", query("mine"));
+    agent.prompt("and two");
+    agent.write("nested/b.py", &query("b"));
+    let said = agent.stop();
+    names(&said, "a.py:2", "mine.py");
+    assert!(said.contains("nested/b.py:2"), "{said}");
+}
+
+#[test]
+fn another_session_s_edit_is_not_this_one_s() {
+    let agent = Agent::in_repository(&[]);
+    let other = |event: &str| {
+        agent
+            .0
+            .hook(&["claude"], json!({ "hook_event_name": event, "session_id": "two" }).to_string())
+            .stdout
+    };
+    other("SessionStart");
+    agent.write("a.py", &query("a"));
+    assert_eq!(other("Stop"), "");
+    assert!(agent.stop().contains("a.py:2"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linter_may_fix_the_file_or_be_missing_behind_its_launcher() {
+    let agent = Agent::in_repository(&[("a.py", "import os\nimport re\nx = 1\n")]);
+    agent.set(
+        "hooks.lint",
+        "grep -v import {file} > ../fixed; cp ../fixed {file}; grep -Hn TODO {file}",
+    );
+    assert!(
+        agent
+            .write("a.py", "import os\nimport re\nx = 1\ny = 2  # TODO\n")
+            .contains("a.py:2 y = 2")
+    );
+    agent.set("hooks.lint", "echo 'python3: No module named flake8'; false");
+    names(&agent.write("b.py", "x = 1\n"), "is not installed", "additionalContext");
+}
+
+#[test]
+fn a_client_without_notices_has_its_model_pass_them_on() {
+    let agent = Agent::in_repository(&[("matryoshka.toml", "[hooks]\ncheck = \"make test\"\n")]);
+    let said = agent.event("sessionStart", json!({ "cursor_version": "2" }));
+    names(&said, "{\"additional_context\":\"Tell the user: baba does not run", "systemMessage");
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_user_can_read_what_is_remembered() {
+    use std::os::unix::fs::PermissionsExt;
+    let agent = Agent::in_repository(&[]);
+    agent.prompt("go");
+    let folder = agent.0.home().join(".local/state/matryoshka").metadata().unwrap();
+    assert_eq!(folder.permissions().mode() & 0o077, 0);
+}

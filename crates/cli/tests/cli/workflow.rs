@@ -131,3 +131,11 @@ fn what_the_score_overlooks_is_not_called_missing() {
         assert!(remaining.contains(said), "{remaining}");
     }
 }
+
+#[test]
+fn a_pipeline_that_the_score_does_not_count_is_not_called_missing() {
+    let project =
+        Project::with(&[(".travis.yml", "script: make test\n"), ("Makefile", "test:\n\ttrue\n")]);
+    let remaining = project.fix(&[])["remaining"].to_string();
+    assert!(remaining.contains("(CI-01): .travis.yml exists"), "{remaining}");
+}

@@ -130,3 +130,21 @@ fn named_files_are_taken_from_the_change_or_listed_as_skipped() {
         ["src/a.py", "src/b.rb"]
     );
 }
+
+#[test]
+fn a_merge_brings_only_what_is_new_to_both_sides() {
+    let query = |table| {
+        format!("def f(c, x):\n    c.execute(f\"SELECT * FROM {table} WHERE a = {{x}}\")\n")
+    };
+    let project = Project::with(&[("test_a.py", "def test_a():\n    assert f() == 1\n")]);
+    project.commit();
+    project.git(&["checkout", "-qb", "other"]);
+    project.write("theirs.py", query("theirs"));
+    project.write("test_a.py", "");
+    project.commit();
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["merge", "--no-ff", "--no-commit", "other"]);
+    project.write("new.py", query("new"));
+    project.git(&["add", "-A"]);
+    assert_eq!(project.wrap(&["--staged"]), ["new.py:2 sql"]);
+}

@@ -15,16 +15,23 @@ use baba_repo::settings::HookSettings;
 use baba_repo::shell::{self, Ending, Ran};
 use baba_repo::{Approvals, Snapshot};
 
-use self::session::Session;
+use self::session::{Session, TurnMark};
 use self::turn::Turn;
 use crate::Workspace;
 use crate::wrap::{GITLEAKS_FILE, Request, Wrap};
 
 /// The person is waiting for an answer to their prompt.
 const START_SECONDS: u32 = 20;
+/// The client is waiting for the guard's answer.
+const LATE_START_SECONDS: u32 = 4;
 /// For ending a command that ran into the deadline, and wording what was found until then.
 const GRACE: Duration = Duration::from_secs(1);
 const SENT_BACK: &str = "sent back";
+
+type Reader = fn(&HookSettings) -> Option<String>;
+const LINT: (&str, Reader) = ("lint", |hooks| hooks.lint.clone());
+const CHECK: (&str, Reader) = ("check", |hooks| hooks.check.clone());
+const COMMANDS: [(&str, Reader); 2] = [LINT, CHECK];
 
 pub(crate) struct Sensors {
     workspace: Workspace,
@@ -80,28 +87,43 @@ impl Sensors {
         })
     }
 
-    pub fn start(self, prompt: Option<&str>) -> Reply {
+    pub fn start(mut self, prompt: Option<&str>) -> Reply {
         if prompt.is_some_and(|prompt| prompt.contains(wording::SENT_BACK)) {
             return Reply::default();
         }
         self.session.unmark(SENT_BACK);
-        self.within(START_SECONDS, |sensors, _| {
+        let is_new = prompt.is_none();
+        if is_new {
+            let waiting =
+                COMMANDS.into_iter().filter_map(|(key, of)| self.approval(key, of)?.err());
+            self.notices = waiting.collect();
+        }
+        self.within(START_SECONDS, move |sensors, _| {
             sensors.turn().begin()?;
+            if is_new && !sensors.session.turn_is(TurnMark::Begun) {
+                return Err("its state folder (XDG_STATE_HOME) cannot be written".into());
+            }
             Ok(Answer::NoObjection)
         })
     }
 
     fn edited(&self, tool: &ToolUse) -> Vec<String> {
-        let paths = tool.written().filter_map(|path| self.workspace.inside(path));
-        let has_linter = self.setting(|hooks| hooks.lint.clone()).is_some();
-        let is_watched = |path: &String| {
-            has_linter || self.request.reads_changed(path) || !self.session.has_start()
-        };
-        paths.filter(is_watched).collect()
+        tool.written().filter_map(|path| self.workspace.inside(path)).collect()
     }
 
-    pub fn before_edit(&self, tool: &ToolUse) {
-        self.edited(tool).iter().for_each(|path| self.turn().before_edit(path));
+    /// If no event has marked the turn's start, as in a work tree entered since, this call does.
+    pub fn before_tool(self, tool: &ToolUse) {
+        let paths = self.edited(tool);
+        let see =
+            move |sensors: &Self| paths.iter().for_each(|path| drop(sensors.turn().see(path)));
+        if self.session.turn_is(TurnMark::Begun) || !self.session.mark_turn(TurnMark::Begun) {
+            return see(&self);
+        }
+        self.within(LATE_START_SECONDS, move |sensors, _| {
+            sensors.turn().begin()?;
+            see(sensors);
+            Ok(Answer::NoObjection)
+        });
     }
 
     pub fn after_edit(mut self, tool: &ToolUse) -> Reply {
@@ -115,8 +137,8 @@ impl Sensors {
         self.within(seconds, move |sensors, deadline| {
             let snapshot = sensors.snapshot(&paths)?;
             let kept = paths.iter().filter(|path| snapshot.has(path));
-            let changes: Vec<_> = kept.filter_map(|path| sensors.turn().edit(path)).collect();
-            let lints = sensors.lint(&changes, deadline)?;
+            let mut changes: Vec<_> = kept.filter_map(|path| sensors.turn().edit(path)).collect();
+            let lints = sensors.lint(&mut changes, deadline)?;
             let lines = [sensors.gates(&snapshot, changes), lints].concat();
             Ok(match lines.is_empty() {
                 true => Answer::NoObjection,
@@ -129,6 +151,7 @@ impl Sensors {
     }
 
     pub fn at_stop(self, is_repeat: bool) -> Reply {
+        self.session.mark_turn(TurnMark::Stopped);
         if is_repeat {
             self.session.unmark(SENT_BACK);
         }
@@ -147,7 +170,7 @@ impl Sensors {
             });
             let mut text = wording::list(&sensors.gates(&snapshot, work.changes));
             if work.is_any
-                && let Some(check) = sensors.command("check", |hooks| hooks.check.clone())
+                && let Some(check) = sensors.command(CHECK)
                 && let Some(Ran { ending, output }) = sensors.run(&check, "", deadline)?
                 && ending != Ending::Exit(Some(0))
             {
@@ -179,19 +202,21 @@ impl Sensors {
         wrap.findings.iter().map(wording::line).collect()
     }
 
-    fn lint(&mut self, changes: &[Changed], deadline: Instant) -> std::io::Result<Vec<String>> {
+    fn lint(&mut self, changes: &mut [Changed], deadline: Instant) -> std::io::Result<Vec<String>> {
         let patterns =
             self.setting(|hooks| Some(hooks.lint_files.clone()).filter(|list| !list.is_empty()));
-        let is_linted = |change: &&Changed| match &patterns {
+        let is_linted = |change: &&mut Changed| match &patterns {
             Some(patterns) => baba_repo::rules_match(patterns, &change.path),
             None => baba_syntax::Language::of_extension(baba_repo::path::extension(&change.path))
                 .is_some(),
         };
         let mut lines = Vec::new();
-        for change in changes.iter().filter(is_linted) {
-            let Some(linter) = self.command("lint", |hooks| hooks.lint.clone()) else { break };
+        for change in changes.iter_mut().filter(is_linted) {
+            let Some(linter) = self.command(LINT) else { break };
             let file = format!("./{}", change.path);
             let Some(ran) = self.run(&lint::script(&linter), &file, deadline)? else { break };
+            // A linter that fixes has moved the lines.
+            change.after = self.turn().see(&change.path);
             let has_failed = ran.ending != Ending::Exit(Some(0));
             let new = lint::new_in(&ran.output, has_failed, change, &self.session);
             lines.extend(new.iter().map(|line| wording::quoted(line)));
@@ -199,22 +224,24 @@ impl Sensors {
         Ok(lines)
     }
 
-    /// The user's own, or the repository's if this user has approved it.
-    fn command(&mut self, key: &str, of: fn(&HookSettings) -> Option<String>) -> Option<String> {
-        let Workspace { user, settings, place, .. } = &self.workspace;
+    /// A command that is set: the user's own or an approved one, else the notice that it is neither.
+    fn approval(&self, key: &str, of: Reader) -> Option<Result<String, String>> {
+        let Workspace { user, place, .. } = &self.workspace;
         let command = self.setting(of).filter(|command| !command.trim().is_empty())?;
         let approvals = place.home.as_ref().and_then(|home| Approvals::load(home).ok());
-        let is_approved = of(&user.hooks).is_some()
-            || of(&settings.hooks)
-                .zip(approvals)
-                .is_some_and(|(own, all)| all.covers(&place.root, &own));
-        if !is_approved {
-            self.tell_once(format!(
-                "baba did not run this repository's hooks.{key}, `{}`. `baba config trust` approves it.",
-                wording::quoted(&command)
-            ));
+        if of(&user.hooks).is_some()
+            || approvals.is_some_and(|all| all.covers(&place.root, &command))
+        {
+            return Some(Ok(command));
         }
-        is_approved.then_some(command)
+        Some(Err(format!(
+            "baba does not run this repository's hooks.{key}, `{}`, until `baba config trust` approves it.",
+            wording::quoted(&command)
+        )))
+    }
+
+    fn command(&mut self, (key, of): (&str, Reader)) -> Option<String> {
+        self.approval(key, of)?.map_err(|notice| self.tell_once(notice)).ok()
     }
 
     /// `None` if it gave no verdict, which is not the agent's fault.
@@ -225,12 +252,17 @@ impl Sensors {
             &[(lint::FILE_VARIABLE, file)],
             deadline,
         )?;
-        let why = match ran.ending {
-            Ending::Deadline => format!("was ended after {} s (hooks.deadline)", self.seconds()),
-            Ending::Exit(Some(126 | 127)) => "is not installed here".to_owned(),
-            Ending::Exit(_) => return Ok(Some(ran)),
-        };
-        self.tell_once(format!("baba: `{}` {why}.", wording::quoted(script)));
+        let name = wording::quoted(script);
+        if ran.ending == Ending::Deadline {
+            self.notices.push(format!(
+                "baba: `{name}` was ended after {} s (hooks.deadline).",
+                self.seconds()
+            ));
+        } else if ran.lacks_program() {
+            self.tell_once(format!("baba: `{name}` is not installed here."));
+        } else {
+            return Ok(Some(ran));
+        }
         Ok(None)
     }
 

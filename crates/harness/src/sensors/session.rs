@@ -37,10 +37,27 @@ pub(super) struct Start {
 
 #[derive(Clone, Copy)]
 pub(super) enum Moment {
-    /// Before the agent first touched the file in this turn.
+    /// When the turn began, if it differed from the commit.
+    Start,
+    /// Before a file tool first touched it in this turn.
     First,
     /// When a sensor last saw it.
     Latest,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum TurnMark {
+    Begun,
+    Stopped,
+}
+
+impl TurnMark {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Begun => "begun",
+            Self::Stopped => "stopped",
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +77,7 @@ fn key(text: &str) -> String {
 impl Moment {
     fn folder(self) -> &'static str {
         match self {
+            Self::Start => "turn/dirty",
             Self::First => "turn/first",
             Self::Latest => "turn/latest",
         }
@@ -72,7 +90,7 @@ impl Moment {
 
 impl Session {
     pub fn new(home: &Home, root: &Utf8Path, id: &str) -> Self {
-        Self { dir: home.state.join(FOLDER).join(key(&format!("{root}\0{id}"))) }
+        Self { dir: home.state.join(FOLDER).join(format!("{}-{}", key(root.as_str()), key(id))) }
     }
 
     fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
@@ -102,8 +120,30 @@ impl Session {
         self.load(START)
     }
 
-    pub fn has_start(&self) -> bool {
-        self.dir.join(START).exists()
+    /// True for the first caller in a turn, if the mark could be kept.
+    pub fn mark_turn(&self, what: TurnMark) -> bool {
+        let dir = self.dir.join(TURN);
+        home::create_private(&dir).is_ok() && fs::File::create_new(dir.join(what.name())).is_ok()
+    }
+
+    pub fn turn_is(&self, what: TurnMark) -> bool {
+        self.dir.join(TURN).join(what.name()).exists()
+    }
+
+    /// The other agents that have worked in this repository.
+    pub fn neighbours(&self) -> Vec<Self> {
+        let repository =
+            self.dir.file_name().and_then(|name| name.split('-').next()).unwrap_or_default();
+        let all = self
+            .dir
+            .parent()
+            .and_then(|dir| dir.read_dir_utf8().ok())
+            .into_iter()
+            .flatten()
+            .flatten();
+        let others = all
+            .filter(|other| other.file_name().starts_with(repository) && other.path() != self.dir);
+        others.map(|other| Self { dir: other.into_path() }).collect()
     }
 
     pub fn set_start(&self, start: &Start) {
@@ -124,9 +164,9 @@ impl Session {
         self.store(&moment.slot(path), &Saved { path: path.to_owned(), text: text.cloned() });
     }
 
-    /// Every file that is known as it first was.
-    pub fn first_texts(&self) -> Vec<(String, Version)> {
-        let folder = Moment::First.folder();
+    /// Every file that is known as it was at that moment.
+    pub fn texts(&self, moment: Moment) -> BTreeMap<String, Version> {
+        let folder = moment.folder();
         let slots = self.dir.join(folder).read_dir_utf8().into_iter().flatten().flatten();
         let saved =
             slots.filter_map(|slot| self.load::<Saved>(&format!("{folder}/{}", slot.file_name())));

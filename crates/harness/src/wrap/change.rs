@@ -10,14 +10,27 @@ use rayon::prelude::*;
 
 use super::{Request, Selection, Wrap};
 
-/// The changed files that a gate in this run reads.
-pub(super) fn list(
+/// What a change brings. A merge brings only what is new to both of its sides.
+pub(super) fn run(
     snapshot: &Snapshot,
     request: &Request,
     comparison: &Comparison,
-) -> Result<Vec<Changed>, GitError> {
+    baseline: &Known,
+) -> Result<Wrap, GitError> {
     let is_wanted = |file: &str| request.reads_changed(file) && !snapshot.is_excluded(file);
-    git::changes(snapshot.root(), comparison, is_wanted, request.limit())
+    let changes = git::changes(snapshot.root(), comparison, is_wanted, request.limit())?;
+    let mut wrap = Wrap::of_changes(snapshot, request, changes, baseline);
+    if *comparison == Comparison::Staged
+        && !wrap.findings.is_empty()
+        && let Some(changes) =
+            git::staged_against_merged(snapshot.root(), is_wanted, request.limit())?
+    {
+        let other = Known::of(&Wrap::of_changes(snapshot, request, changes, baseline).findings);
+        let found = wrap.findings.len();
+        wrap.findings.retain(|finding| other.has(finding));
+        wrap.known += found - wrap.findings.len();
+    }
+    Ok(wrap)
 }
 
 /// Returns the findings that were there before, and the files that they were looked for in.

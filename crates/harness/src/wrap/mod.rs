@@ -103,8 +103,7 @@ impl Request {
 impl Wrap {
     pub fn run(snapshot: &Snapshot, request: &Request, baseline: &Known) -> Result<Self, GitError> {
         if let Some(comparison) = &request.comparison {
-            let changes = change::list(snapshot, request, comparison)?;
-            return Ok(Self::of_changes(snapshot, request, changes, baseline));
+            return change::run(snapshot, request, comparison, baseline);
         }
         let mut wrap = Self::default();
         tree::judge(snapshot, request, &mut wrap);

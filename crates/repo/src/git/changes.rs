@@ -38,19 +38,58 @@ pub fn changes(
     limit: u64,
 ) -> Result<Vec<Changed>, GitError> {
     output(git(root).args(["rev-parse", "--git-dir"]))?;
-    let mut diff = without_filters(root);
-    let options =
-        ["--raw", "-z", "--no-renames", "--no-abbrev", "--relative", "--ignore-submodules=all"];
-    let mut untracked = Vec::new();
     match comparison {
-        Comparison::Staged => {
-            diff.args(["diff", "--cached", "--no-ext-diff", "--no-textconv"]).args(options)
-        }
+        Comparison::Staged => compare(root, None, true, wanted, limit),
         Comparison::Since(revision) => {
-            untracked = list(git(root).args(["ls-files", "-z", "--others", "--exclude-standard"]))?;
-            diff.arg("diff-index").args(options).args([&fork_point(root, revision)?, "--"])
+            changes_from(root, &fork_point(root, revision)?, wanted, limit)
         }
-    };
+    }
+}
+
+/// The working tree, untracked files included, against exactly this commit or tree.
+pub fn changes_from(
+    root: &Utf8Path,
+    id: &str,
+    wanted: impl Fn(&str) -> bool,
+    limit: u64,
+) -> Result<Vec<Changed>, GitError> {
+    compare(root, Some(id), false, wanted, limit)
+}
+
+/// The index against the other side of a merge. `None` unless one is under way.
+pub fn staged_against_merged(
+    root: &Utf8Path,
+    wanted: impl Fn(&str) -> bool,
+    limit: u64,
+) -> Result<Option<Vec<Changed>>, GitError> {
+    let other = output(git(root).args(["rev-parse", "--verify", "--quiet", "MERGE_HEAD"])).ok();
+    other.map(|id| compare(root, Some(id.trim()), true, wanted, limit)).transpose()
+}
+
+fn compare(
+    root: &Utf8Path,
+    base: Option<&str>,
+    is_staged: bool,
+    wanted: impl Fn(&str) -> bool,
+    limit: u64,
+) -> Result<Vec<Changed>, GitError> {
+    let mut diff = without_filters(root);
+    let mut untracked = Vec::new();
+    if is_staged {
+        diff.args(["diff", "--cached", "--no-ext-diff", "--no-textconv"]);
+    } else {
+        untracked = list(git(root).args(["ls-files", "-z", "--others", "--exclude-standard"]))?;
+        diff.arg("diff-index");
+    }
+    diff.args([
+        "--raw",
+        "-z",
+        "--no-renames",
+        "--no-abbrev",
+        "--relative",
+        "--ignore-submodules=all",
+    ]);
+    diff.arg("--end-of-options").args(base).arg("--");
 
     // Each record is `:mode mode id id status` and a path. Links and submodules have no text.
     let mut ids = BTreeMap::from_iter(untracked.into_iter().map(|path| (path, [None, None])));
@@ -60,13 +99,7 @@ pub fn changes(
             && status != "U"
         {
             let id = |mode: &str, id: &str| mode.starts_with("100").then(|| id.to_owned());
-            ids.insert(
-                path.clone(),
-                [
-                    id(old_mode, old),
-                    id(new_mode, new).filter(|_| *comparison == Comparison::Staged),
-                ],
-            );
+            ids.insert(path.clone(), [id(old_mode, old), id(new_mode, new).filter(|_| is_staged)]);
         }
     }
     ids.retain(|path, _| wanted(path));
@@ -75,9 +108,9 @@ pub fn changes(
     let mut changes = Vec::new();
     for (path, [old, new]) in ids {
         let before = old.and_then(|_| blobs.next()).map(decode);
-        let after = match comparison {
-            Comparison::Staged => new.and_then(|_| blobs.next()).map(decode),
-            Comparison::Since(_) => working_copy(root, &path, limit),
+        let after = match is_staged {
+            true => new.and_then(|_| blobs.next()).map(decode),
+            false => working_copy(root, &path, limit),
         };
         // A file that was only touched is listed too.
         if !matches!((&before, &after), (Some(Ok(before)), Some(Ok(after))) if before == after) {

@@ -5,10 +5,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::changes::{decode, read_blobs};
 use super::{Version, git, output};
 
-/// `None` outside git, and before the first commit.
-pub fn head(root: &Utf8Path) -> Option<String> {
-    let id = output(git(root).args(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"])).ok()?;
-    Some(id.trim().to_owned())
+/// The id of `HEAD`, or before the first commit that of the empty tree. `None` outside git.
+pub fn head_or_nothing(root: &Utf8Path) -> Option<String> {
+    super::top(root)?;
+    let id = output(git(root).args(["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]))
+        .or_else(|_| output(git(root).args(["hash-object", "-t", "tree", "--stdin"])));
+    Some(id.ok()?.trim().to_owned())
 }
 
 /// A file's text in `HEAD`.
@@ -26,7 +28,7 @@ pub fn last_commit_before(root: &Utf8Path, was: &str, seconds: i64) -> Option<St
     commits.lines().find_map(|line| {
         let mut fields = line.split_whitespace();
         let (id, written) = (fields.next()?, fields.next()?.parse::<i64>().ok()?);
-        (id == was || written < seconds || fields.count() != 1).then(|| id.to_owned())
+        (id == was || written < seconds || fields.count() > 1).then(|| id.to_owned())
     })
 }
 

@@ -8,8 +8,10 @@ use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
 
-pub use self::changes::{Changed, Comparison, Version, changes, working_copy};
-pub use self::history::{committed, head, last_commit_before, main_work_tree};
+pub use self::changes::{
+    Changed, Comparison, Version, changes, changes_from, staged_against_merged, working_copy,
+};
+pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
 
 #[derive(Debug, thiserror::Error)]

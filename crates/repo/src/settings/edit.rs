@@ -7,6 +7,8 @@ use crate::text;
 
 pub struct Document {
     file: String,
+    /// The comments of a file that has nothing else, which would otherwise end up last.
+    header: String,
     toml: DocumentMut,
     newline: &'static str,
 }
@@ -17,11 +19,16 @@ impl Document {
         let content = content.unwrap_or_else(|| format!("version = {VERSION}\n"));
         let newline = text::newline(&content);
         let content = text::with_unix_newlines(content);
-        let toml = content.parse().map_err(|cause: toml_edit::TomlError| FormatError {
-            line: cause.span().map(|span| text::line_at(&content, span.start)),
-            ..FormatError::of(file, crate::secret::mask(cause.message().trim()))
-        })?;
-        Ok(Self { file: file.to_owned(), toml, newline })
+        let toml: DocumentMut =
+            content.parse().map_err(|cause: toml_edit::TomlError| FormatError {
+                line: cause.span().map(|span| text::line_at(&content, span.start)),
+                ..FormatError::of(file, crate::secret::mask(cause.message().trim()))
+            })?;
+        let (header, toml) = match toml.is_empty() && !content.trim().is_empty() {
+            true => (format!("{}\n\n", content.trim_end()), DocumentMut::new()),
+            false => (String::new(), toml),
+        };
+        Ok(Self { file: file.to_owned(), header, toml, newline })
     }
 
     pub fn get(&self, key: &[&str]) -> Option<&Item> {
@@ -72,7 +79,7 @@ impl Document {
     }
 
     pub fn text(&self) -> String {
-        self.toml.to_string().replace('\n', self.newline)
+        format!("{}{}", self.header, self.toml).replace('\n', self.newline)
     }
 }
 
