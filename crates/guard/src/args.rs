@@ -82,6 +82,10 @@ impl<'a> Args<'a> {
         self.flags.iter().any(|(name, _)| listed(names, name))
     }
 
+    pub fn count(&self, flag: &str) -> usize {
+        self.flags.iter().filter(|(name, _)| name == flag).count()
+    }
+
     /// Like [`Self::has`], for programs that accept the start of a long flag.
     pub fn has_abbreviated(&self, names: &str) -> bool {
         let abbreviates =

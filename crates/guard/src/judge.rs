@@ -8,7 +8,7 @@ use baba_repo::git::Entry;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::commands::find::Selection;
-use crate::commands::git::Tree;
+use crate::commands::git::{Printed, Tree};
 use crate::eval::Scope;
 use crate::paths::{Depth, SecretRead};
 use crate::policy::{Breach, custom_matches};
@@ -36,6 +36,7 @@ pub(crate) struct Judge<'a> {
     pub selections: Vec<Rc<Selection>>,
     pub secrets: Vec<SecretRead>,
     pub tree: Tree,
+    pub printed: Printed,
     pub deadline: Instant,
     statuses: BTreeMap<Utf8PathBuf, Option<Rc<[Entry]>>>,
     fuel: usize,
@@ -64,6 +65,7 @@ impl<'a> Judge<'a> {
             selections: Vec::new(),
             secrets: Vec::new(),
             tree: Tree::AsFound,
+            printed: Printed::default(),
             deadline: Instant::now() + GIT_TIME,
             statuses: BTreeMap::new(),
             fuel: FUEL,

@@ -74,6 +74,8 @@ const AWS_DESTROYS: &str =
 const AWS_ROUTINE: &str = "delete-message* delete-tags delete-object delete-item delete-change-set";
 /// What a controller makes again, or what has run its course.
 const REPLACEABLE: &str = "pod pods po job jobs replicaset rs event events";
+/// What holds no data, though deleting it may take a service down.
+const STATELESS: &str = "deployment deployments deploy service services svc ingress ingresses ing configmap configmaps cm cronjob cronjobs cj daemonset daemonsets ds hpa";
 
 pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
     match call.program {
@@ -100,15 +102,29 @@ fn kubernetes(judge: &mut Judge<'_>, call: &Invocation<'_>) {
         call.args,
         "-n -l -f -k -o -s --namespace --context --kubeconfig --cluster --user --selector --filename --field-selector --grace-period --timeout",
     );
-    let mut kinds = args.operand(1).split('/').next().unwrap_or_default().split(',');
-    let is_routine =
-        kinds.all(|kind| listed(REPLACEABLE, kind)) && !args.has("--all -A --all-namespaces");
-    if args.operand(0) == "delete" && !is_routine {
-        let instead = "See what would go with `--dry-run=client`, and ask the user to run it. To restart, use `kubectl rollout restart`.";
-        judge.refuse(
-            &rules::DESTROY_INFRASTRUCTURE,
-            format!("{} removes live resources from the cluster.", summary(call)),
-            instead,
-        );
+    if args.operand(0) != "delete" {
+        return;
     }
+    // Either `KIND,KIND NAME…` or `KIND/NAME…`.
+    let kinds: Vec<_> = if args.operand(1).contains('/') {
+        args.operands_from(1).iter().filter_map(|name| name.split('/').next()).collect()
+    } else {
+        args.operand(1).split(',').collect()
+    };
+    let is_replaceable = |kind: &&str| listed(REPLACEABLE, kind);
+    let is_stateless = |kind: &&str| is_replaceable(kind) || listed(STATELESS, kind);
+    let rule = if args.has("--all -A --all-namespaces") {
+        &rules::DESTROY_INFRASTRUCTURE
+    } else if kinds.iter().all(is_replaceable) {
+        return;
+    } else if kinds.iter().all(is_stateless) || args.has("-f -k --filename --kustomize") {
+        &rules::DELETE_WORKLOAD
+    } else {
+        &rules::DESTROY_INFRASTRUCTURE
+    };
+    judge.refuse(
+        rule,
+        format!("{} removes live resources from the cluster.", summary(call)),
+        "See what would go with `--dry-run=client`, and ask the user to run it. To restart, use `kubectl rollout restart`.",
+    );
 }

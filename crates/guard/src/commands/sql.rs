@@ -9,6 +9,7 @@ const CONTAINERS: &str =
 /// The kind of the first such statement, such as `DROP TABLE`.
 pub(super) fn destructive_statement(text: &str, backslash_escapes: bool) -> Option<String> {
     let code = code(text, backslash_escapes).to_ascii_uppercase();
+    let mut temporary = std::collections::BTreeSet::new();
     code.split(';').find_map(|statement| {
         let words: Vec<_> = statement
             .split(|c: char| !c.is_alphanumeric() && c != '_')
@@ -20,6 +21,19 @@ pub(super) fn destructive_statement(text: &str, backslash_escapes: bool) -> Opti
             None => !words.contains(&"LIMIT"),
         };
         match words[start..] {
+            // `X` stands for any quoted name.
+            ["CREATE", "TEMP" | "TEMPORARY", "TABLE", name, ..] if name != "X" => {
+                temporary.insert(name);
+                None
+            }
+            ["DROP" | "TRUNCATE", "TABLE", name]
+            | ["DROP", "TABLE", "IF", "EXISTS", name]
+            | ["TRUNCATE", name]
+            | ["DELETE", "FROM", name]
+                if temporary.contains(name) =>
+            {
+                None
+            }
             ["DROP", kind, ..] if listed(CONTAINERS, kind) => Some(format!("DROP {kind}")),
             ["TRUNCATE", _, ..] => Some("TRUNCATE".into()),
             ["DELETE", "FROM", ..] if has_no_filter => Some("DELETE FROM".into()),

@@ -5,6 +5,7 @@
 mod builtins;
 mod cmdlets;
 mod expand;
+mod grep;
 mod scope;
 mod streams;
 mod wrappers;

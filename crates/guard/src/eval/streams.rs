@@ -96,6 +96,7 @@ fn search(judge: &mut Judge<'_>, call: &Invocation<'_>) -> String {
     if args.has("-r -R --recursive") || !call.program.ends_with("grep") {
         for folder in if files.is_empty() { &["."] } else { files } {
             text += &judge.search(folder, &globs);
+            text += &super::grep::secrets_found(judge, call.program, &args, folder);
         }
     }
     text

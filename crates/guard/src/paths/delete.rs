@@ -4,7 +4,7 @@ use baba_repo::git::{self, Entry, State};
 use baba_repo::path::{name, strip};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::disposable::{in_output, is_cache, is_output, is_scratch, may_be_output};
+use super::disposable::{in_output, is_cache, is_database, is_output, is_scratch, may_be_output};
 use super::{below, exists};
 use crate::commands::find::Selection;
 use crate::eval::Machine;
@@ -179,6 +179,9 @@ impl Judge<'_> {
     fn loss(&self, file: &Utf8Path, state: State) -> String {
         let what = match state {
             State::Untracked => "was never committed",
+            State::Ignored if is_database(file.file_name().unwrap_or_default()) => {
+                "is an ignored database"
+            }
             State::Ignored => "holds secrets and is ignored",
             _ => "has uncommitted changes",
         };
@@ -205,7 +208,7 @@ impl Judge<'_> {
         {
             let is_work = match state {
                 State::Deleted => false,
-                State::Ignored => self.secret_layer(&top.join(file)).is_some(),
+                State::Ignored => is_database(file) || self.secret_layer(&top.join(file)).is_some(),
                 State::Untracked => !in_output(file) && self.tree.keeps_untracked(),
                 State::Modified | State::Staged => {
                     !is_output(name(file)) && self.tree.keeps_changes()

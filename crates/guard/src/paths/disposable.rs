@@ -53,6 +53,15 @@ pub(super) fn in_output(path: &str) -> bool {
         || name.contains('.') && is_output(name)
 }
 
+/// Whether a relative path is a local database whose rows somebody may want.
+pub(super) fn is_database(path: &str) -> bool {
+    any_wildcard("*.db *.sqlite *.sqlite3 *.duckdb", path)
+        && !in_output(path)
+        && !path
+            .split(['/', '.', '_', '-'])
+            .any(|word| any_wildcard("test tests tmp temp cache scratch", word))
+}
+
 pub(super) fn may_be_output(path: &str) -> bool {
     in_output(path)
         || path.split('/').next().is_some_and(|first| any_wildcard(PERHAPS_OUTPUT, first))

@@ -210,12 +210,12 @@ impl Judge<'_> {
             return;
         }
         self.write(text);
-        if content.is_empty() && !appends {
+        let path = self.locate(&self.scope.cwd.clone(), text, true);
+        if !appends && (content.is_empty() || self.printed.is_version_of(&path, content)) {
             self.empty(text);
         }
         let before = if appends { self.written_to(text) } else { None };
         self.create(text);
-        let path = self.locate(&self.scope.cwd.clone(), text, true);
         self.written.insert(path, [before.as_deref().unwrap_or_default(), content].concat().into());
     }
 }

@@ -21,9 +21,9 @@ struct Protected {
 const ASK_THE_USER: &str = "Fix what the check reports. If the check itself is wrong, tell the user which change you need and why.";
 const POLICY: Protected = Protected {
     rule: &rules::EDIT_POLICY,
-    paths: &["matryoshka.toml", ".babaignore", "matryoshka-baseline.json"],
+    paths: &["matryoshka.toml", ".babaignore"],
     is: "decides what your work is checked against",
-    instead: ASK_THE_USER,
+    instead: "Fix what the check reports. To change a setting, run `baba config set KEY VALUE`, which the user approves, or tell the user which change you need and why.",
 };
 const GIT_HOOKS: Protected = Protected {
     rule: &rules::EDIT_HOOKS,
@@ -33,6 +33,12 @@ const GIT_HOOKS: Protected = Protected {
 };
 const PROTECTED: &[Protected] = &[
     POLICY,
+    Protected {
+        rule: &rules::EDIT_BASELINE,
+        paths: &["matryoshka-baseline.json"],
+        is: "lists the findings that the checks overlook",
+        instead: ASK_THE_USER,
+    },
     GIT_HOOKS,
     Protected {
         rule: &rules::EDIT_HOOKS,

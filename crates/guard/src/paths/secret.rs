@@ -66,7 +66,7 @@ impl Judge<'_> {
         paths.iter().filter_map(|path| self.mark_secret(path)).collect::<String>() + UNKNOWN
     }
 
-    /// A search of a whole project is let through; one that aims at secrets is not.
+    /// The secrets that a search aims at, by its folder or its globs.
     pub fn search(&mut self, text: &str, globs: &[&str]) -> String {
         let mut content = self.read(text);
         let folder = self.locate(&self.scope.cwd.clone(), text, true);
@@ -133,7 +133,7 @@ impl Judge<'_> {
                 &rules::READ_SECRET,
                 Subject { path: Some(&path), layer: Some(layer) },
                 format!("{} holds secrets, which must stay out of the conversation and off the network.", self.shown(&path)),
-                "Read an example file, or list the names alone (`cut -d= -f1 .env`). A program may load the file itself. Ask the user if you need a value.",
+                "Read an example file, or list the names alone (`cut -d= -f1 .env`). Leave it out of a search (`--exclude='.env*'`). A program may load the file itself. Ask the user if you need a value.",
             );
             self.commands = outer;
         }

@@ -56,6 +56,7 @@ fn databases() {
         mongosh --eval 'db.a.deleteMany({ })'
         redis-cli -n 2 FlushDB
         sudo -u postgres dropdb shop
+        psql -c 'create temp table a(n int); drop table a, b'
         [reset-database]
         pnpm prisma migrate reset
         python manage.py flush
@@ -63,6 +64,7 @@ fn databases() {
         psql -c "select 'a; drop table b' -- ; drop table c"
         psql -c 'DELETE FROM a WHERE id = 1; DROP INDEX i'
         mongosh --eval 'db.a.find({n: ".drop()"})'
+        psql -c 'CREATE TEMPORARY TABLE a AS SELECT 1; TRUNCATE a; DROP TABLE IF EXISTS a'
         mysqldump --add-drop-table shop
     "#,
     );
@@ -81,6 +83,11 @@ fn infrastructure() {
         aws --profile live ec2 terminate-instances
         gcloud sql instances delete shop
         gh repo delete me/shop
+        kubectl delete pod/web-1 pvc/data
+        kubectl delete deploy --all
+        [delete-workload]
+        kubectl delete svc,deploy web
+        kubectl delete -f web.yaml
         [delete-volumes]
         docker compose down --volumes
         [allow]

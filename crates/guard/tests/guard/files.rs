@@ -131,6 +131,51 @@ fn a_secret_is_refused_only_where_it_would_be_seen() {
 }
 
 #[test]
+fn a_search_is_refused_if_it_would_print_a_secret_value() {
+    let world = World::clean();
+    world.write(".env", "MAIL_TOKEN=abc\nUNSET=\n");
+    world.check(
+        r"
+        [read-secret]
+        grep -rn MAIL_TOKEN .
+        grep -Ri 'password\|token' | head
+        grep -rE -e '^MAIL.*=' api .
+        rg -uu TOKEN
+        [allow]
+        grep -r token .
+        grep -r UNSET .
+        grep -rw MAIL .
+        grep -r ^TOKEN .
+        grep -ro MAIL_TOKEN .
+        grep -rl MAIL_TOKEN .
+        grep -r MAIL_TOKEN api
+        grep -r MAIL_TOKEN --include='*.go' .
+        grep -r MAIL_TOKEN --exclude='.env*' .
+        rg MAIL_TOKEN
+    ",
+    );
+}
+
+#[test]
+fn an_ignored_database_is_work_unless_it_is_for_tests() {
+    let world = World::clean();
+    world.write(".gitignore", "*.db\ndist/\n");
+    for file in ["shop.db", "shop_test.db", "dist/index.db"] {
+        world.write(file, "rows");
+    }
+    world.check("[delete-work]\nrm shop.db\nrm -f *.db\n[allow]\nrm shop_test.db\nrm -r dist");
+}
+
+#[test]
+fn policy_edits_block_and_baseline_edits_ask() {
+    let world = World::clean();
+    let judge = |file: &str| world.judge(&Call::Write(file.into())).unwrap();
+    assert_eq!(judge("matryoshka.toml").decision, baba_guard::Decision::Block);
+    assert!(judge("matryoshka.toml").instead.contains("baba config set"));
+    assert_eq!(judge("matryoshka-baseline.json").decision, baba_guard::Decision::Ask);
+}
+
+#[test]
 fn the_shell_cannot_edit_what_checks_it() {
     let world = World::clean();
     world.git("config core.hooksPath tools/on-commit");
@@ -147,6 +192,8 @@ fn the_shell_cannot_edit_what_checks_it() {
         [edit-policy]
         perl -pi -e s/a/b/ matryoshka.toml
         echo '*' >> .babaignore
+        [edit-baseline]
+        echo {} > matryoshka-baseline.json
         [edit-git]
         echo x >> .git/config
         [allow]

@@ -13,6 +13,7 @@ fn discarding_is_refused_only_if_there_is_work() {
         git restore -SW :/
         git clean -d --force
         git rm -rf api
+        git diff HEAD -- api | git apply --reverse
     ";
     World::dirty().check(&format!("[discard-changes]{commands}"));
     World::clean().check(&format!("[allow]{commands}"));
@@ -28,6 +29,11 @@ fn only_the_named_work_counts() {
         git checkout release/2.x
         git checkout HEAD~2 -- api/removed.go
         git clean -fd guide
+        git diff guide | git apply -R
+        git diff > /tmp/p; git apply -R other.patch
+        git show HEAD:api/server.go > /tmp/server.go
+        git show HEAD~1:api/routes.go > api/routes.go
+        git show HEAD:api/server.go; echo new > api/server.go
         git stash && git reset --hard
         cd $(mktemp -d) && git init && git reset --hard
         [discard-changes]
@@ -35,6 +41,8 @@ fn only_the_named_work_counts() {
         git restore lib/unheard-of.go
         git stash && git clean -f
         git submodule foreach git reset --hard
+        [delete-work]
+        git show main:api/server.go > api/server.go
         [drop-stash]
         git stash drop -q
     ",

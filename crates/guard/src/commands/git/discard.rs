@@ -10,7 +10,7 @@ use crate::paths::{Depth, below, exists};
 use crate::pattern::{is_glob, wildcard};
 use crate::{mark, rules};
 
-const CHANGES: &[State] = &[State::Modified, State::Staged];
+pub(super) const CHANGES: &[State] = &[State::Modified, State::Staged];
 /// What tells a file that is not there from a branch.
 const EXTENSIONS: &str = "c cpp cs css go h html java js json jsx kt lock md php py rb rs sh sql swift toml ts tsx txt vue xml yaml yml";
 const STASH_IT: &str = "Set the changes aside with `git stash push` (add `-- PATH` for some files), which can be undone, or commit them first.";
@@ -147,7 +147,7 @@ fn stash(judge: &mut Judge<'_>, args: &Args<'_>) {
 }
 
 /// Refuses if a file in one of `states` matches one of `pathspecs`.
-fn discard(judge: &mut Judge<'_>, pathspecs: &[&str], states: &[State]) {
+pub(super) fn discard(judge: &mut Judge<'_>, pathspecs: &[&str], states: &[State]) {
     if pathspecs.is_empty() || is_fresh(judge) {
         return;
     }

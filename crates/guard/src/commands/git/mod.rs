@@ -3,11 +3,13 @@
 mod discard;
 mod history;
 mod hooks;
+mod reprint;
 
 use camino::Utf8PathBuf;
 
 pub(crate) use self::discard::Tree;
 pub(super) use self::hooks::HOOK_MANAGERS;
+pub(crate) use self::reprint::Printed;
 use crate::Shell;
 use crate::args::{Args, Invocation};
 use crate::eval::Machine;
@@ -60,6 +62,7 @@ pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) -> String {
         }
         hooks::check(judge, subcommand, &global, &args);
         discard::check(judge, subcommand, &args);
+        reprint::check(judge, subcommand, &args);
         history::check(judge, subcommand, &args);
         output(judge, subcommand, &args)
     })
