@@ -10,7 +10,7 @@ mod units;
 
 pub use language::Language;
 pub use lex::{Lexed, Span, SpanKind, is_word_byte, lex};
-pub use parse::{Limits, ParseError, parse};
+pub use parse::{Limits, ParseError, parse, parse_with};
 pub use recover::without_unclosed;
 pub use source::Source;
 pub use tree_sitter::{Node, Tree};

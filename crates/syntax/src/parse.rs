@@ -52,6 +52,16 @@ pub(crate) fn parse_ranges(
     ranges: &[Range],
     limits: Limits,
 ) -> Result<Tree, ParseError> {
+    parse_with(&language.grammar(), text, ranges, limits)?.ok_or(ParseError::Grammar(language))
+}
+
+/// The same with any grammar. `None` if the parser refuses the grammar or the ranges.
+pub fn parse_with(
+    grammar: &tree_sitter::Language,
+    text: &str,
+    ranges: &[Range],
+    limits: Limits,
+) -> Result<Option<Tree>, ParseError> {
     if text.len() > limits.bytes {
         return Err(ParseError::TooLarge { limit: limits.bytes });
     }
@@ -66,8 +76,9 @@ pub(crate) fn parse_ranges(
     }
     PARSER.with_borrow_mut(|parser| {
         // This also resets the parser, which would otherwise resume an abandoned parse.
-        parser.set_language(&language.grammar()).map_err(|_| ParseError::Grammar(language))?;
-        parser.set_included_ranges(ranges).map_err(|_| ParseError::Grammar(language))?;
+        if parser.set_language(grammar).is_err() || parser.set_included_ranges(ranges).is_err() {
+            return Ok(None);
+        }
         let started = Instant::now();
         let mut check = |_: &ParseState| {
             if started.elapsed() > limits.time {
@@ -79,7 +90,7 @@ pub(crate) fn parse_ranges(
         let options = ParseOptions::new().progress_callback(&mut check);
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, None, Some(options));
-        tree.ok_or(ParseError::TooSlow { limit: limits.time })
+        tree.map(Some).ok_or(ParseError::TooSlow { limit: limits.time })
     })
 }
 

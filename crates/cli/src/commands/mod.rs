@@ -5,6 +5,7 @@ mod config;
 mod detect;
 mod explain;
 mod fix;
+mod graph;
 mod guard;
 mod hook;
 mod scan;
@@ -30,6 +31,8 @@ pub enum Command {
     Wrap(wrap::Args),
     /// Say why a rule exists, with a bad and a good example
     Explain(explain::Args),
+    /// Ask the code graph: who calls this, what would break, which tests to run
+    Graph(graph::Args),
     /// Say whether an agent may run a command, without running it
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
@@ -47,6 +50,7 @@ impl Command {
             Self::Agents(_) => "agents",
             Self::Wrap(_) => "wrap",
             Self::Explain(_) => "explain",
+            Self::Graph(_) => "graph",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
             Self::Config(_) => "config",
@@ -63,6 +67,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Agents(args)) => agents::run(args, global, ui),
         Some(Command::Wrap(args)) => wrap::run(&args, global, ui),
         Some(Command::Explain(args)) => explain::run(&args, ui),
+        Some(Command::Graph(args)) => graph::run(args, global, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
         Some(Command::Config(args)) => config::run(args, ui),

@@ -6,6 +6,8 @@ mod commands;
 mod config;
 mod detect;
 mod fix;
+mod graph_index;
+mod graph_queries;
 mod guard;
 mod hook_dialects;
 mod hook_install;

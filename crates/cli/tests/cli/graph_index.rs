@@ -1,0 +1,1 @@
+//! `baba graph index`, `export` and `import`: the index stays current and whole.

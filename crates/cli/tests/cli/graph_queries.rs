@@ -1,0 +1,1 @@
+//! The queries of `baba graph`.

@@ -1,0 +1,66 @@
+//! Where a repository's index is kept. It is only ever replaced whole, by a rename.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::time::Duration;
+
+use baba_repo::home;
+use camino::{Utf8Path, Utf8PathBuf};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::pack::{self, Packed};
+
+/// The index of a repository that nobody has edited for this long is removed.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub(crate) struct Cache {
+    folder: Utf8PathBuf,
+    file: Utf8PathBuf,
+}
+
+impl Cache {
+    pub fn new(ours: &Utf8Path, root: &Utf8Path) -> Self {
+        let folder = ours.join("graph");
+        Self {
+            file: folder.join(format!("{:016x}.index", xxh3_64(root.as_str().as_bytes()))),
+            folder,
+        }
+    }
+
+    pub(super) fn load(&self) -> Option<Vec<Packed>> {
+        pack::read(File::open(&self.file).ok()?)
+    }
+
+    /// Taken only for a whole build, which is also rare enough to tidy the folder.
+    pub(super) fn lock(&self) -> Option<File> {
+        home::create_private(&self.folder).ok()?;
+        for other in self.folder.read_dir().ok()?.flatten() {
+            let age =
+                other.metadata().and_then(|m| m.modified()).ok().and_then(|t| t.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT_FOR) {
+                let _ = fs::remove_file(other.path());
+            }
+        }
+        let lock = File::options()
+            .create(true)
+            .append(true)
+            .open(self.file.with_extension("lock"))
+            .ok()?;
+        lock.lock().ok().map(|()| lock)
+    }
+
+    pub(super) fn store(&self, files: &[Packed]) -> Result<(), String> {
+        let write = || -> io::Result<()> {
+            home::create_private(&self.folder)?;
+            let staged = tempfile::NamedTempFile::new_in(&self.folder)?;
+            pack::write(files, &mut BufWriter::with_capacity(1 << 20, staged.as_file()))?;
+            staged.persist(&self.file).map(drop).map_err(|error| error.error)
+        };
+        write().map_err(|error| format!("{}: {error}", self.folder))
+    }
+
+    /// So that the next query rebuilds it.
+    pub fn discard(&self) {
+        let _ = fs::remove_file(&self.file);
+    }
+}

@@ -1,0 +1,1 @@
+//! The languages that go by scope and name.

@@ -1,0 +1,7 @@
+//! The graph, on real folders.
+#![allow(clippy::unwrap_used)]
+
+mod cypher;
+mod languages;
+mod resolution;
+mod tree;

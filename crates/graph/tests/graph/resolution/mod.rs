@@ -1,0 +1,1 @@
+//! The languages that are resolved by imports and types.
