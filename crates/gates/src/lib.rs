@@ -17,7 +17,7 @@ use std::collections::HashSet;
 use baba_repo::{Role, path};
 use baba_syntax::{Language, Limits, ParseError, Source};
 
-pub use crate::credential::mask;
+pub use crate::credential::{mask, mask_source};
 pub use crate::findings::{Judged, findings};
 pub use crate::known::{BASELINE_FILE, BaselineError, Known};
 pub use crate::rule::{Gate, RULES, Rule};

@@ -8,7 +8,7 @@ mod random;
 
 use std::ops::Range;
 
-use baba_repo::path;
+use baba_repo::{path, secret};
 use baba_syntax::{Language, SpanKind};
 
 pub use self::config::is_config;
@@ -109,6 +109,38 @@ pub fn mask(text: &str) -> String {
         copied = copied.max(range.end);
     }
     masked + &text[copied..]
+}
+
+/// Code without what the credential gate would report in it, or a password in a URL. Unlike
+/// [`mask`] it leaves alone what only looks odd, and every line stays where it was.
+pub fn mask_source(file: &str, text: &str) -> String {
+    let options = crate::Options::default();
+    let parsed = Subject::of(file, text, &options).map(|subject| literals::named(&subject.source));
+    let is_quoted = |named: &Named| text[named.value.end..].starts_with(['"', '\'']);
+    let is_shell = matches!(path::extension(file), "sh" | "bash");
+    let scanned = config::named(text).into_iter().filter(|named| is_shell || is_quoted(named));
+    let named = parsed.into_iter().flatten().chain(scanned).map(|named| named.value);
+    let tokens = providers::find(text).into_iter().map(|token| token.range);
+    let mut hidden: Vec<_> = tokens.chain(named).collect();
+    hidden.sort_by_key(|range| range.start);
+    let (mut masked, mut copied) = (String::new(), 0);
+    for range in hidden.into_iter().map(|range| range.start..key_end(text, range)) {
+        if range.start >= copied {
+            masked.extend([&text[copied..range.start], MASK]);
+        }
+        masked.extend(text[range.start.max(copied)..range.end.max(copied)].matches('\n'));
+        copied = copied.max(range.end);
+    }
+    masked += &text[copied..];
+    let words = masked.split_inclusive([' ', '\n', '"', '\'', '`']);
+    words.map(|word| if word.contains("://") { secret::mask(word) } else { word.into() }).collect()
+}
+
+/// A private key is found by its header, and runs to its footer.
+fn key_end(text: &str, found: Range<usize>) -> usize {
+    let rest = &text[found.start..];
+    let footer = rest.starts_with("-----BEGIN").then(|| rest.find("-----END")).flatten();
+    footer.map_or(found.end, |length| found.end.max(found.start + length))
 }
 
 /// What is between the quotes after a secret's name, however weak a secret it would be.

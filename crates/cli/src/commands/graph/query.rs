@@ -1,0 +1,141 @@
+//! Puts a question to the graph, and prints the answer.
+
+use std::fmt::Display;
+
+use baba_graph::Graph;
+use baba_graph::query::{self, Candidate, QueryError, Search, Target, TraceOptions};
+use baba_repo::Snapshot;
+use serde::Serialize;
+
+use super::open;
+use super::question::{Format, Question, Trace};
+use crate::failure::Failure;
+use crate::ui::{Ui, plain};
+use crate::{Global, Outcome};
+
+struct Asker<'a> {
+    graph: &'a Graph<'a>,
+    /// The working directory, from the root.
+    here: String,
+    ui: &'a Ui,
+}
+
+enum Stop {
+    Query(QueryError),
+    Other(Failure),
+}
+
+impl From<QueryError> for Stop {
+    fn from(error: QueryError) -> Self {
+        Self::Query(error)
+    }
+}
+
+pub fn run(question: &Question, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
+    if ui.wants_json() && matches!(question, Question::Trace(Trace { format: Format::Mermaid, .. }))
+    {
+        return Err(
+            Failure::input("--json and --format ask for different output").hint("give one of them")
+        );
+    }
+    let repository = open::repository(global, ui)?;
+    let graph = open::graph(&repository, ui);
+    let here = Snapshot::locate(".".into())?;
+    let inside = here.strip_prefix(repository.snapshot.root()).into_iter().flatten();
+    let asker = Asker { graph: &graph, here: inside.collect::<Vec<_>>().join("/"), ui };
+    match asker.answer(question) {
+        Ok(()) => Ok(Outcome::Fine),
+        Err(Stop::Query(error)) => report(&error, ui),
+        Err(Stop::Other(failure)) => Err(failure),
+    }
+}
+
+impl Asker<'_> {
+    fn answer(&self, question: &Question) -> Result<(), Stop> {
+        let graph = self.graph;
+        match question {
+            Question::Search { words, regex, kind, file, paging } => {
+                let search = Search {
+                    text: &words.join(" "),
+                    is_regex: *regex,
+                    kinds: kind,
+                    file: file.as_deref(),
+                    page: paging.page(),
+                };
+                self.show(&query::search(graph, &search)?)
+            }
+            Question::Outline { file, paging } => {
+                let file = query::find_file(graph, file, &self.here)?;
+                self.show(&query::outline(graph, file, paging.page())?)
+            }
+            Question::Snippet { target, paging } => {
+                self.show(&query::snippet(graph, &self.target(target)?, paging.page())?)
+            }
+            Question::Callers(args) => {
+                self.show(&query::callers(graph, &self.target(&args.target)?, args.options()))
+            }
+            Question::Callees(args) => {
+                self.show(&query::callees(graph, &self.target(&args.target)?, args.options()))
+            }
+            Question::Trace(args) => self.trace(args),
+        }
+    }
+
+    fn trace(&self, args: &Trace) -> Result<(), Stop> {
+        let (target, end) = (self.target(&args.target)?, args.end.as_ref().or(args.to.as_ref()));
+        let options = TraceOptions {
+            direction: args.direction,
+            depth: args.depth.unwrap_or(if end.is_some() { u16::MAX } else { 3 }).into(),
+            guesses: args.guesses,
+            page: args.paging.page(),
+        };
+        let trace = match end {
+            Some(end) => query::path_between(self.graph, &target, &self.target(end)?, options),
+            None => query::trace(self.graph, &target, options),
+        };
+        match args.format {
+            Format::Text => self.show(&trace),
+            Format::Mermaid => self.show(&trace.mermaid()),
+        }
+    }
+
+    fn target(&self, text: &str) -> Result<Target, QueryError> {
+        Target::find(self.graph, text, &self.here)
+    }
+
+    fn show(&self, answer: &(impl Serialize + Display)) -> Result<(), Stop> {
+        let ui = self.ui;
+        let written = if ui.wants_json() { ui.json(answer) } else { ui.print(&plain(answer)) };
+        written.map_err(|error| Stop::Other(error.into()))
+    }
+}
+
+/// As any failure, with the candidates as data.
+fn report(error: &QueryError, ui: &Ui) -> Result<Outcome, Failure> {
+    #[derive(Serialize)]
+    struct Report<'a> {
+        status: &'a str,
+        command: &'a str,
+        message: &'a str,
+        hint: &'a str,
+        candidates: &'a [Candidate],
+    }
+    let hint = match error {
+        QueryError::Ambiguous { .. } => "name one by its place as listed, or qualify the name",
+        QueryError::NoSymbol { .. } => "`baba graph search WORD` finds names by their parts",
+        QueryError::NoDefinitionAt { .. } => "`baba graph outline FILE` lists its definitions",
+        QueryError::NoFile { .. } => {
+            "ignored and excluded files, and languages that the graph lacks, are not indexed"
+        }
+        QueryError::Unreadable { .. } => "read the file itself",
+        QueryError::BadPattern { .. } => "put a `\\` before a character that is meant as written",
+        QueryError::EmptySearch => "give a word, --kind or --file",
+    };
+    let message = &error.to_string();
+    ui.error(message, Some(hint));
+    if ui.wants_json() {
+        let candidates = error.candidates();
+        ui.json(&Report { status: "error", command: "graph", message, hint, candidates })?;
+    }
+    Ok(Outcome::Incomplete)
+}
