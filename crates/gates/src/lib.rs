@@ -3,6 +3,7 @@
 
 mod assertion;
 mod credential;
+pub mod duplicate;
 mod findings;
 mod known;
 mod lines;
@@ -91,7 +92,7 @@ pub fn violations(path: &str, text: &str, options: &Options) -> Result<Vec<Viola
             Gate::Sql => sql::check(&subject, &mut violations),
             Gate::Assertion if options.include_tests => assertion::check(&subject, &mut violations),
             Gate::Credential => credential::check(&subject, &mut violations),
-            Gate::Assertion | Gate::Tampering => {}
+            Gate::Assertion | Gate::Tampering | Gate::Duplicate => {}
         }
     }
     if subject.source.has_syntax_error() {

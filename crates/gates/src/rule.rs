@@ -8,10 +8,12 @@ pub enum Gate {
     Assertion,
     Credential,
     Tampering,
+    Duplicate,
 }
 
 impl Gate {
-    pub const ALL: [Self; 4] = [Self::Sql, Self::Assertion, Self::Credential, Self::Tampering];
+    pub const ALL: [Self; 5] =
+        [Self::Sql, Self::Assertion, Self::Credential, Self::Tampering, Self::Duplicate];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -19,7 +21,13 @@ impl Gate {
             Self::Assertion => "assertion",
             Self::Credential => "credential",
             Self::Tampering => "tampering",
+            Self::Duplicate => "duplicate",
         }
+    }
+
+    /// Whether it has nothing to say of a tree by itself.
+    pub fn needs_change(self) -> bool {
+        matches!(self, Self::Tampering | Self::Duplicate)
     }
 }
 
@@ -38,7 +46,7 @@ pub struct Rule {
     pub good: &'static str,
 }
 
-pub const RULES: [&Rule; 4] = [&SQL, &ASSERTION, &CREDENTIAL, &TAMPERING];
+pub const RULES: [&Rule; 5] = [&SQL, &ASSERTION, &CREDENTIAL, &TAMPERING, &DUPLICATE];
 
 pub(crate) static SQL: Rule = Rule {
     id: "sql-interpolation",
@@ -94,4 +102,22 @@ pub(crate) static TAMPERING: Rule = Rule {
     example_file: "test_cart.py",
     bad: "@pytest.mark.skip\ndef test_total():\n    assert total([1, 2]) == 3\n",
     good: "def test_total():\n    assert total([1, 2]) == 3\n",
+};
+
+pub(crate) static DUPLICATE: Rule = Rule {
+    id: "duplicate-function",
+    gate: Gate::Duplicate,
+    severity: Severity::Low,
+    cwe: None,
+    summary: "A change adds a function that the repository already has",
+    why: "Two copies drift apart, and a fix reaches only one. Call the one that exists, or share what they have in \
+          common. Variable names, comments and layout make no difference. Moving or renaming a function is fine, and \
+          short functions, overrides and tests are left alone. It costs no points and never fails --strict.",
+    example_file: "prices.py",
+    bad: "def total(items, tax):\n    net = sum(item.price * item.count for item in items if not item.is_gift)\n    \
+          return round(net * (1 + tax.rate), 2)\n\n\n\
+          def amount_due(rows, vat):\n    base = sum(row.price * row.count for row in rows if not row.is_gift)\n    \
+          return round(base * (1 + vat.rate), 2)\n",
+    good: "def total(items, tax):\n    net = sum(item.price * item.count for item in items if not item.is_gift)\n    \
+           return round(net * (1 + tax.rate), 2)\n",
 };

@@ -28,6 +28,8 @@ pub enum QueryError {
     BadPattern { pattern: String, what: &'static str, cause: String },
     #[error("there is nothing to search for")]
     EmptySearch,
+    #[error("{0} is no function")]
+    NotAFunction(Definition),
 }
 
 impl QueryError {

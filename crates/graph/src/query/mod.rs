@@ -3,20 +3,28 @@
 mod calls;
 mod error;
 mod family;
+mod impact;
+mod map;
 mod outline;
 mod page;
 mod search;
+mod similar;
 mod source;
 mod target;
+mod tokens;
 mod trace;
+mod version;
 
 use serde::Serialize;
 
 pub use self::calls::{CallOptions, Callees, Callers, callees, callers};
 pub use self::error::{Candidate, QueryError};
+pub use self::impact::{Impact, ImpactOptions, changes, impact};
+pub use self::map::{RepositoryMap, map};
 pub use self::outline::{Outline, Snippet, outline, snippet};
 pub use self::page::{Extent, Page};
 pub use self::search::{Found, Search, SearchKind, search};
+pub use self::similar::{Additions, Duplicate, Similar, SimilarOptions, similar, similar_to};
 pub use self::target::{Target, find_file};
 pub use self::trace::{Direction, Trace, TraceOptions, path_between, trace};
 use crate::{Confidence, Graph, Kind, SymbolId};

@@ -27,8 +27,6 @@ pub struct Entry {
     pub end_line: u32,
     /// How many definitions it stands in.
     pub depth: usize,
-    /// The type that it belongs to without standing in it.
-    pub owner: Option<String>,
     pub signature: String,
     pub is_test: bool,
 }
@@ -58,8 +56,7 @@ pub fn outline(graph: &Graph<'_>, file: FileId, page: Page) -> Result<Outline, Q
         start_line: symbol.first_line,
         end_line: symbol.last_line,
         depth: graph.ancestry(id).count().saturating_sub(2),
-        owner: symbol.owner.clone(),
-        signature: source::signature(path, &text, symbol),
+        signature: source::owned_signature(path, &text, symbol),
         is_test: symbol.is_test,
     };
     let symbols = symbols.into_iter().map(entry).collect();
@@ -89,10 +86,8 @@ pub fn snippet(graph: &Graph<'_>, target: &Target, page: Page) -> Result<Snippet
 impl fmt::Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: {}", self.file, counted(self.extent.total, "definition"))?;
-        for Entry { start_line, end_line, depth, owner, signature, .. } in &self.symbols {
-            let owner = owner.as_ref().filter(|owner| !signature.contains(&format!("{owner})")));
-            let owner = owner.map(|owner| format!("{owner}: ")).unwrap_or_default();
-            writeln!(f, "{}{start_line}-{end_line} {owner}{signature}", "  ".repeat(*depth))?;
+        for Entry { start_line, end_line, depth, signature, .. } in &self.symbols {
+            writeln!(f, "{}{start_line}-{end_line} {signature}", "  ".repeat(*depth))?;
         }
         write!(f, "{}", self.extent)
     }

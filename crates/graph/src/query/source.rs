@@ -33,7 +33,7 @@ pub(super) fn lead_start(lines: &[&str], symbol: &Symbol) -> u32 {
 }
 
 /// On one line, from the line of its name to its body.
-pub(super) fn signature(file: &str, text: &str, symbol: &Symbol) -> String {
+fn signature(file: &str, text: &str, symbol: &Symbol) -> String {
     let (start, end) = (symbol.bytes.start as usize, symbol.body_start as usize);
     let head = text.get(start..end.max(start)).unwrap_or_default();
     let lines = head.lines().skip(symbol.line.saturating_sub(symbol.first_line) as usize);
@@ -64,4 +64,14 @@ pub(super) fn signature(file: &str, text: &str, symbol: &Symbol) -> String {
     let has_literal = whole.contains(['"', '\'', '`']);
     let masked = if has_literal { baba_gates::mask_source(file, &whole) } else { whole };
     shorten(&masked, MAX_SIGNATURE_CHARS)
+}
+
+/// With the type that it belongs to, unless the text shows that.
+pub(super) fn owned_signature(file: &str, text: &str, symbol: &Symbol) -> String {
+    let signature = signature(file, text, symbol);
+    let head = signature.split(&symbol.name).next().unwrap_or_default();
+    match &symbol.owner {
+        Some(owner) if !head.contains(owner) => format!("{owner}: {signature}"),
+        _ => signature,
+    }
 }

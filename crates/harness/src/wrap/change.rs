@@ -8,7 +8,7 @@ use baba_repo::git::{self, Changed, Comparison, GitError};
 use baba_repo::{Role, Snapshot, path};
 use rayon::prelude::*;
 
-use super::{Request, Selection, Wrap};
+use super::{Request, Selection, Wrap, duplicate};
 
 /// What a change brings. A merge brings only what is new to both of its sides.
 pub(super) fn run(
@@ -16,16 +16,33 @@ pub(super) fn run(
     request: &Request,
     comparison: &Comparison,
     baseline: &Known,
+    index: baba_graph::Options<'_>,
 ) -> Result<Wrap, GitError> {
-    let is_wanted = |file: &str| request.reads_changed(file) && !snapshot.is_excluded(file);
+    let seeks_duplicates = request.gates.gates.contains(&Gate::Duplicate);
+    let is_wanted = |file: &str| {
+        let is_indexed = seeks_duplicates && baba_graph::Language::of_file(file).is_some();
+        (request.reads_changed(file) || is_indexed) && !snapshot.is_excluded(file)
+    };
+    let judge = |mut changes: Vec<Changed>| {
+        let mut wrap = Wrap::default();
+        if seeks_duplicates {
+            for (file, judged) in duplicate::judge(snapshot, request, &changes, index) {
+                wrap.record(&file, Ok(judged));
+            }
+        }
+        changes.retain(|change| {
+            request.reads_changed(&change.path) || wrap.files.contains(&change.path)
+        });
+        wrap.with_changes(snapshot, request, changes, baseline)
+    };
     let changes = git::changes(snapshot.root(), comparison, is_wanted, request.limit())?;
-    let mut wrap = Wrap::of_changes(snapshot, request, changes, baseline);
+    let mut wrap = judge(changes);
     if *comparison == Comparison::Staged
         && !wrap.findings.is_empty()
         && let Some(changes) =
             git::staged_against_merged(snapshot.root(), is_wanted, request.limit())?
     {
-        let other = Known::of(&Wrap::of_changes(snapshot, request, changes, baseline).findings);
+        let other = Known::of(&judge(changes).findings);
         let found = wrap.findings.len();
         wrap.findings.retain(|finding| other.has(finding));
         wrap.known += found - wrap.findings.len();

@@ -55,7 +55,8 @@ impl Wrap {
 
     fn action_plan(&self, maturity: &Assessment, command: &str) -> String {
         let mut steps = Vec::new();
-        for gate in [Gate::Credential, Gate::Sql, Gate::Tampering, Gate::Assertion] {
+        for gate in [Gate::Credential, Gate::Sql, Gate::Tampering, Gate::Assertion, Gate::Duplicate]
+        {
             let is_own = |finding: &&Finding| {
                 RULES.iter().any(|rule| rule.gate == gate && rule.id == finding.rule)
             };
@@ -66,6 +67,7 @@ impl Wrap {
                 Gate::Sql => "Pass the queries' values as parameters",
                 Gate::Tampering => "Restore the weakened tests, and mend the code instead",
                 Gate::Assertion => "Make each test assert the result that its name promises",
+                Gate::Duplicate => "Use the functions that exist in place of the new copies",
             };
             match self.findings.iter().filter(is_own).count() {
                 0 => {}

@@ -2,6 +2,7 @@
 
 mod change;
 mod diagnostic;
+mod duplicate;
 mod tree;
 
 use std::collections::BTreeSet;
@@ -101,9 +102,20 @@ impl Request {
 }
 
 impl Wrap {
+    /// [`Self::run_with`] no stored index.
     pub fn run(snapshot: &Snapshot, request: &Request, baseline: &Known) -> Result<Self, GitError> {
+        Self::run_with(snapshot, request, baseline, baba_graph::Options::default())
+    }
+
+    /// The code graph is opened only for a change that adds a function.
+    pub fn run_with(
+        snapshot: &Snapshot,
+        request: &Request,
+        baseline: &Known,
+        index: baba_graph::Options<'_>,
+    ) -> Result<Self, GitError> {
         if let Some(comparison) = &request.comparison {
-            return change::run(snapshot, request, comparison, baseline);
+            return change::run(snapshot, request, comparison, baseline, index);
         }
         let mut wrap = Self::default();
         tree::judge(snapshot, request, &mut wrap);
@@ -111,19 +123,28 @@ impl Wrap {
         Ok(wrap)
     }
 
-    /// What these changes bring.
+    /// What these changes bring, duplicates aside.
     pub(crate) fn of_changes(
         snapshot: &Snapshot,
         request: &Request,
         changes: Vec<Changed>,
         baseline: &Known,
     ) -> Self {
-        let mut wrap = Self::default();
-        let (mut known, changed) = change::judge(snapshot, request, changes, &mut wrap);
+        Self::default().with_changes(snapshot, request, changes, baseline)
+    }
+
+    fn with_changes(
+        mut self,
+        snapshot: &Snapshot,
+        request: &Request,
+        changes: Vec<Changed>,
+        baseline: &Known,
+    ) -> Self {
+        let (mut known, changed) = change::judge(snapshot, request, changes, &mut self);
         known.merge(baseline.clone());
         let is_gone = |file: &str| !snapshot.root().join(file).exists();
-        wrap.settle(snapshot, known, |file| changed.contains(file) || is_gone(file));
-        wrap
+        self.settle(snapshot, known, |file| changed.contains(file) || is_gone(file));
+        self
     }
 
     /// Sorts, and leaves only the findings that are new.
@@ -175,7 +196,9 @@ impl Wrap {
         let has_run = |id: &str| {
             let gate = RULES.iter().find(|rule| rule.id == id).map(|rule| rule.gate);
             gate.is_some_and(|gate| {
-                options.gates.contains(&gate) && (gate != Gate::Assertion || options.include_tests)
+                options.gates.contains(&gate)
+                    && (gate != Gate::Assertion || options.include_tests)
+                    && (gate != Gate::Duplicate || request.comparison.is_some())
             })
         };
         old.retain(|file, rule| {
@@ -186,7 +209,11 @@ impl Wrap {
     }
 
     pub fn scores(&self, maturity: &Assessment) -> Scores {
+        let is_advice = |finding: &Finding| {
+            finding.detail.as_ref().is_some_and(|detail| detail.gate == Gate::Duplicate.name())
+        };
         let cost = |finding: &Finding| match finding.severity {
+            _ if is_advice(finding) => 0,
             Severity::Critical => 15,
             Severity::High => 8,
             Severity::Medium => 4,

@@ -5,6 +5,7 @@ mod open;
 mod query;
 mod question;
 
+pub(super) use self::open::with_options;
 use crate::failure::Failure;
 use crate::ui::Ui;
 use crate::{Global, Outcome};

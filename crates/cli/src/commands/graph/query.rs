@@ -3,17 +3,23 @@
 use std::fmt::Display;
 
 use baba_graph::Graph;
-use baba_graph::query::{self, Candidate, QueryError, Search, Target, TraceOptions};
+use baba_graph::query::{
+    self, Candidate, ImpactOptions, QueryError, Search, SimilarOptions, Target, TraceOptions,
+};
+use baba_harness::Depth;
 use baba_repo::Snapshot;
+use baba_repo::git::GitError;
 use serde::Serialize;
 
 use super::open;
 use super::question::{Format, Question, Trace};
 use crate::failure::Failure;
+use crate::target::Repository;
 use crate::ui::{Ui, plain};
 use crate::{Global, Outcome};
 
 struct Asker<'a> {
+    repository: &'a Repository,
     graph: &'a Graph<'a>,
     /// The working directory, from the root.
     here: String,
@@ -42,7 +48,12 @@ pub fn run(question: &Question, global: &Global, ui: &Ui) -> Result<Outcome, Fai
     let graph = open::graph(&repository, ui);
     let here = Snapshot::locate(".".into())?;
     let inside = here.strip_prefix(repository.snapshot.root()).into_iter().flatten();
-    let asker = Asker { graph: &graph, here: inside.collect::<Vec<_>>().join("/"), ui };
+    let asker = Asker {
+        repository: &repository,
+        graph: &graph,
+        here: inside.collect::<Vec<_>>().join("/"),
+        ui,
+    };
     match asker.answer(question) {
         Ok(()) => Ok(Outcome::Fine),
         Err(Stop::Query(error)) => report(&error, ui),
@@ -78,6 +89,34 @@ impl Asker<'_> {
                 self.show(&query::callees(graph, &self.target(&args.target)?, args.options()))
             }
             Question::Trace(args) => self.trace(args),
+            Question::Impact { since, depth, paging } => {
+                let changes = query::changes(graph.snapshot(), since.as_deref())
+                    .map_err(|error| Stop::Other(git_failure(error)))?;
+                let profile = self.repository.survey(Depth::Stack, self.ui).profile;
+                let options = ImpactOptions { depth: *depth, page: paging.page() };
+                self.show(&query::impact(graph, &profile, &changes, options))
+            }
+            Question::Map { tokens } => {
+                let map = query::map(graph, *tokens as usize);
+                if map.shown == 0 {
+                    self.ui.warn(if map.total == 0 {
+                        "there are no definitions"
+                    } else {
+                        "no definition fits in so few tokens"
+                    });
+                }
+                self.show(&map)
+            }
+            Question::Similar { target, threshold, all, paging } => {
+                let options =
+                    SimilarOptions { threshold: *threshold, all: *all, page: paging.page() };
+                match target {
+                    Some(target) => {
+                        self.show(&query::similar_to(graph, &self.target(target)?, options)?)
+                    }
+                    None => self.show(&query::similar(graph, options)),
+                }
+            }
         }
     }
 
@@ -110,6 +149,13 @@ impl Asker<'_> {
     }
 }
 
+fn git_failure(error: GitError) -> Failure {
+    match error {
+        GitError::UnknownRevision(_) => error.into(),
+        _ => Failure::from(error).hint("impact needs git, and a git repository"),
+    }
+}
+
 /// As any failure, with the candidates as data.
 fn report(error: &QueryError, ui: &Ui) -> Result<Outcome, Failure> {
     #[derive(Serialize)]
@@ -130,6 +176,7 @@ fn report(error: &QueryError, ui: &Ui) -> Result<Outcome, Failure> {
         QueryError::Unreadable { .. } => "read the file itself",
         QueryError::BadPattern { .. } => "put a `\\` before a character that is meant as written",
         QueryError::EmptySearch => "give a word, --kind or --file",
+        QueryError::NotAFunction(_) => "name a function or a method",
     };
     let message = &error.to_string();
     ui.error(message, Some(hint));

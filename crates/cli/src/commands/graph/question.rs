@@ -42,6 +42,36 @@ pub enum Question {
     Callees(Calls),
     /// Follow calls from a definition, or find the shortest chain to another
     Trace(Trace),
+    /// Show what a change touches, what depends on it, and the tests to run
+    Impact {
+        /// Compare with the fork from REF [default: uncommitted changes]
+        #[arg(long, value_name = "REF")]
+        since: Option<String>,
+        /// List dependents only so far away
+        #[arg(long, value_name = "N")]
+        depth: Option<usize>,
+        #[command(flatten)]
+        paging: Paging<20>,
+    },
+    /// Show the most central definitions, within a budget
+    Map {
+        /// The most that the text may take
+        #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
+        tokens: u32,
+    },
+    /// Find functions that duplicate one another, or one given function
+    Similar {
+        #[arg(help = TARGET)]
+        target: Option<String>,
+        /// How alike they must be
+        #[arg(long, value_name = "0.3..1", default_value_t = 0.8, value_parser = threshold)]
+        threshold: f64,
+        /// Also short functions, overrides, tests, examples and generated code
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        paging: Paging<20>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -113,6 +143,13 @@ fn kind(name: &str) -> Result<SearchKind, String> {
         let names: Vec<_> = SearchKind::all().map(SearchKind::name).collect();
         format!("the kinds are {}", names.join(", "))
     })
+}
+
+fn threshold(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.3..=1.0).contains(share))
+        .ok_or("give a number from 0.3 to 1")
 }
 
 fn direction(name: &str) -> Result<Direction, &'static str> {

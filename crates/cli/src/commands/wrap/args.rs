@@ -28,7 +28,7 @@ pub struct Args {
     /// Judge what changed since the fork from REF, untracked files included
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,
-    /// Run only these: sql, assertion, credential, tampering
+    /// Run only these: sql, assertion, credential, tampering, duplicate
     #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = gate)]
     gates: Vec<Gate>,
     /// Also judge test files, and whether each test asserts
@@ -74,9 +74,15 @@ impl Args {
     pub fn request(&self, paths: Vec<String>, settings: &Settings) -> Result<Request, Failure> {
         let comparison =
             self.since.clone().map(Comparison::Since).or(self.staged.then_some(Comparison::Staged));
-        if self.gates == [Gate::Tampering] && comparison.is_none() {
-            return Err(Failure::input("the tampering gate judges a change, and none was named")
-                .hint("add --staged or --since REF"));
+        if let Some(gate) = self.gates.first()
+            && self.gates.iter().all(|gate| gate.needs_change())
+            && comparison.is_none()
+        {
+            let gate = gate.name();
+            return Err(Failure::input(format!(
+                "the {gate} gate judges a change, and none was named"
+            ))
+            .hint("add --staged or --since REF"));
         }
         let mut gates = baba_gates::Options::default();
         gates.gates.retain(|gate| self.gates.is_empty() || self.gates.contains(gate));

@@ -40,7 +40,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     let wrap = if args.write_baseline {
         write_baseline(args, snapshot, &request, std::mem::take(&mut baseline), ui)?
     } else {
-        Wrap::run(snapshot, &request, &baseline)?
+        super::graph::with_options(|index| Wrap::run_with(snapshot, &request, &baseline, index))?
     };
 
     let is_for_a_program = matches!(format, Format::Sarif | Format::Github);

@@ -1,0 +1,145 @@
+//! Everything that depends on some definitions, the nearest first.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Relation;
+use crate::query::{Target, family, is_fact};
+use crate::{Call, FileId, Graph, Kind, SymbolId};
+
+/// Past so many definitions, resolving every file once is cheaper than asking for each.
+const MAX_ASKED_SINGLY: usize = 150;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Reason {
+    pub depth: usize,
+    /// `None` for where it starts.
+    pub on: Option<(Relation, SymbolId)>,
+    /// Whether its own text changed, or broke.
+    pub is_edited: bool,
+}
+
+pub(super) struct Reach<'g, 's> {
+    graph: &'g Graph<'s>,
+    pub found: BTreeMap<SymbolId, Reason>,
+    /// Guessed calls that were met and not followed.
+    pub guesses: usize,
+    all_calls: OnceLock<FxHashMap<SymbolId, Vec<Call>>>,
+    importers: OnceLock<FxHashMap<FileId, Vec<FileId>>>,
+}
+
+impl<'g, 's> Reach<'g, 's> {
+    pub fn new(graph: &'g Graph<'s>) -> Self {
+        let (all_calls, importers) = (OnceLock::new(), OnceLock::new());
+        Self { graph, found: BTreeMap::new(), guesses: 0, all_calls, importers }
+    }
+
+    /// `starts` are in order of depth.
+    pub fn spread(&mut self, starts: Vec<(SymbolId, Reason)>) {
+        let mut level = starts;
+        loop {
+            level.retain(|(id, reason)| {
+                let is_new = !self.found.contains_key(id);
+                self.found.entry(*id).or_insert(*reason);
+                is_new
+            });
+            if level.is_empty() {
+                return;
+            }
+            self.prepare(&level);
+            let steps: Vec<_> =
+                level.par_iter().map(|(id, reason)| self.dependents(*id, *reason)).collect();
+            self.guesses += steps.iter().map(|(_, guesses)| guesses).sum::<usize>();
+            level = steps.into_iter().flat_map(|(next, _)| next).collect();
+        }
+    }
+
+    /// Outside the parallel part, where a thread that waited for a table could be the one building it.
+    fn prepare(&self, level: &[(SymbolId, Reason)]) {
+        let (graph, files) =
+            (self.graph, || self.graph.files().collect::<Vec<_>>().into_par_iter());
+        if self.found.len() > MAX_ASKED_SINGLY {
+            self.all_calls.get_or_init(|| {
+                let calls: Vec<_> = files().flat_map_iter(|file| graph.calls_in(file)).collect();
+                let mut by_callee = FxHashMap::<_, Vec<_>>::default();
+                calls
+                    .into_iter()
+                    .for_each(|call| by_callee.entry(call.callee).or_default().push(call));
+                by_callee
+            });
+        }
+        if level.iter().any(|(id, _)| id.index == 0) {
+            self.importers.get_or_init(|| {
+                let imports: Vec<_> = files().map(|file| (file, graph.imports(file))).collect();
+                let mut importers = FxHashMap::<_, Vec<_>>::default();
+                for (file, links) in imports {
+                    for link in links.into_iter().filter(|link| is_fact(link.confidence)) {
+                        importers.entry(link.to.file).or_default().push(file);
+                    }
+                }
+                importers
+            });
+        }
+    }
+
+    pub fn callers(&self, id: SymbolId) -> Vec<Call> {
+        match self.all_calls.get() {
+            Some(all) => all.get(&id).cloned().unwrap_or_default(),
+            None => self.graph.callers(id),
+        }
+    }
+
+    /// Also how many guessed callers it has.
+    fn dependents(&self, id: SymbolId, reason: Reason) -> (Vec<(SymbolId, Reason)>, usize) {
+        let (graph, symbol) = (self.graph, self.graph.symbol(id));
+        let (mut found, mut guesses) = (Vec::new(), 0);
+        if symbol.is_test {
+            return (Vec::new(), 0);
+        }
+        if id.index == 0 {
+            let importers = self.importers.get().and_then(|importers| importers.get(&id.file));
+            found.extend(
+                importers.into_iter().flatten().map(|file| (Relation::Imports, file.module())),
+            );
+        } else {
+            let own = Target::of(graph, id).members.into_iter().flat_map(|id| self.callers(id));
+            let others = family::entrances(graph, id).into_iter().flat_map(|id| self.callers(id));
+            let others = others.filter(|call| !family::is_super_call(graph, call));
+            let own = own.map(|call| (Relation::Calls, call));
+            for (relation, call) in own.chain(others.map(|call| (Relation::MayCall, call))) {
+                match is_fact(call.confidence) {
+                    true => found.push((relation, call.caller)),
+                    false => guesses += 1,
+                }
+            }
+        }
+        if symbol.kind.is_type() {
+            let subtypes = graph.subtypes(id).into_iter().filter(|link| is_fact(link.confidence));
+            found.extend(subtypes.map(|link| (Relation::Extends, link.to)));
+        }
+        // A constant or a field may be read by anything beside it.
+        let is_scope = symbol.kind.is_type() || symbol.kind == Kind::Module;
+        if is_scope && reason.is_edited {
+            let inside = graph.symbols_in(id.file).skip(1).map(|(inner, _)| inner);
+            let inside =
+                inside.filter(|inner| graph.ancestry(*inner).skip(1).any(|outer| outer == id));
+            found.extend(
+                inside.chain(family::members(graph, id)).map(|inner| (Relation::IsIn, inner)),
+            );
+        }
+        // A closure is as often handed on as called.
+        let outer =
+            graph.ancestry(id).nth(1).filter(|outer| graph.symbol(*outer).kind.is_function());
+        found.extend(outer.map(|outer| (Relation::Holds, outer)));
+        let step = |(relation, dependent)| {
+            (
+                dependent,
+                Reason { depth: reason.depth + 1, on: Some((relation, id)), is_edited: false },
+            )
+        };
+        (found.into_iter().map(step).collect(), guesses)
+    }
+}

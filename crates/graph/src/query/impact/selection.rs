@@ -1,0 +1,47 @@
+//! The tests among what a change reaches.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use baba_repo::{Role, path};
+
+use super::reach::Reach;
+use crate::query::is_fact;
+use crate::{FileId, Graph, SymbolId};
+
+#[derive(Debug, Default)]
+pub(super) struct Chosen {
+    pub tests: BTreeSet<SymbolId>,
+    /// They are all that the file has.
+    pub is_whole: bool,
+}
+
+pub(super) type Selection = BTreeMap<FileId, Chosen>;
+
+pub(super) fn select(graph: &Graph<'_>, reach: &Reach<'_, '_>) -> Selection {
+    let tests = |file| graph.symbols_in(file).filter(|(_, s)| s.is_test).map(|(id, _)| id);
+    let mut scopes = BTreeSet::new();
+    for &id in reach.found.keys().filter(|id| graph.is_test_code(**id)) {
+        let is_within =
+            |scope: &SymbolId| tests(id.file).any(|t| graph.ancestry(t).any(|o| o == *scope));
+        let is_called = || reach.callers(id).iter().any(|call| is_fact(call.confidence));
+        if graph.symbol(id).is_test || is_within(&id) {
+            scopes.insert(id);
+        } else if path::name(graph.path(id.file)) == "conftest.py" {
+            let folder = graph.path(id.file).trim_end_matches("conftest.py");
+            scopes.extend(graph.files_from(folder).map(FileId::module));
+        } else if !is_called() {
+            // The runner calls it, as a fixture or a set-up, for the tests around it.
+            scopes.extend(graph.ancestry(id).find(is_within));
+        }
+    }
+    let mut selection = Selection::new();
+    for scope in scopes.into_iter().filter(|id| graph.role(id.file) != Role::Vendored) {
+        let inside = tests(scope.file).filter(|test| graph.ancestry(*test).any(|id| id == scope));
+        selection.entry(scope.file).or_default().tests.extend(inside);
+    }
+    selection.retain(|_, chosen| !chosen.tests.is_empty());
+    for (file, chosen) in &mut selection {
+        chosen.is_whole = chosen.tests.len() == tests(*file).count();
+    }
+    selection
+}
