@@ -8,14 +8,14 @@ use camino::Utf8Path;
 use crate::failure::Failure;
 
 /// Replaces `file` in one step.
-pub fn write(file: &Utf8Path, text: &str) -> Result<(), Failure> {
-    replace(file, text).map_err(|error| {
+pub fn write(file: &Utf8Path, content: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Failure> {
+    replace(file, content.as_ref()).map_err(|error| {
         Failure::input(format!("cannot write {file}: {error}"))
             .hint("name a regular file in a folder that exists and that you may write to")
     })
 }
 
-fn replace(file: &Utf8Path, text: &str) -> io::Result<()> {
+fn replace(file: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
     let existing = file.symlink_metadata().ok();
     // A cloned repository could point a link at any file of the user's.
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -26,7 +26,7 @@ fn replace(file: &Utf8Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::Builder::new()
         .make_in(folder, |path| fs::File::create_new(path))
         .map_err(|error| io::Error::from(error.kind()))?;
-    draft.write_all(text.as_bytes())?;
+    draft.write_all(bytes)?;
     if let Some(metadata) = existing {
         draft.as_file().set_permissions(metadata.permissions())?;
     }

@@ -37,8 +37,6 @@ pub struct Counts {
     pub symbols: usize,
     /// Call sites, resolved or not.
     pub calls: usize,
-    /// The files that had to be parsed this time.
-    pub parsed: usize,
 }
 
 impl<'s> Graph<'s> {
@@ -69,8 +67,12 @@ impl<'s> Graph<'s> {
             files: entries().filter(|entry| entry.skipped.is_none()).count(),
             symbols: entries().map(|entry| entry.symbols.saturating_sub(1) as usize).sum(),
             calls: entries().map(|entry| entry.calls as usize).sum(),
-            parsed: self.index.parsed,
         }
+    }
+
+    /// How many files had to be parsed on opening.
+    pub fn parsed(&self) -> usize {
+        self.index.parsed
     }
 
     /// The source files that could not be indexed, and why.

@@ -1,7 +1,7 @@
 //! Everything that is known about a repository, gathered once.
 
 use baba_guides::Facts;
-use baba_map::{App, Map};
+use baba_map::Map;
 use baba_profile::Profile;
 use baba_repo::{Finding, Ledger, Settings, Snapshot};
 
@@ -34,19 +34,9 @@ impl<'a> Survey<'a> {
         let ledger = loaded.ok();
         let profile =
             Profile::of(snapshot, settings, ledger.as_ref().unwrap_or(&Ledger::default()));
-        let apps = profile.projects.iter().map(|project| App {
-            dir: project.dir.clone(),
-            name: project.name.clone(),
-            frameworks: project
-                .libraries
-                .iter()
-                .filter(|l| l.kind.is_framework())
-                .map(|l| l.id)
-                .collect(),
-        });
         let map = match depth {
             Depth::Stack => Map::default(),
-            Depth::Map => Map::of(snapshot, &apps.collect::<Vec<_>>()),
+            Depth::Map => Map::of_profile(snapshot, &profile),
         };
         Self { snapshot, settings, profile, map, ledger, damage }
     }

@@ -16,6 +16,7 @@ mod outline;
 mod routers;
 mod sources;
 
+use baba_profile::{Profile, Project};
 use baba_repo::{Finding, Snapshot};
 use serde::Serialize;
 
@@ -63,6 +64,20 @@ impl Map {
                 Self { findings: vec![finding], ..Self::default() }
             }
         }
+    }
+
+    pub fn of_profile(snapshot: &Snapshot, profile: &Profile) -> Map {
+        let app = |project: &Project| App {
+            dir: project.dir.clone(),
+            name: project.name.clone(),
+            frameworks: project
+                .libraries
+                .iter()
+                .filter(|l| l.kind.is_framework())
+                .map(|l| l.id)
+                .collect(),
+        };
+        Self::of(snapshot, &profile.projects.iter().map(app).collect::<Vec<_>>())
     }
 
     fn draw(snapshot: &Snapshot, apps: &[App]) -> Self {

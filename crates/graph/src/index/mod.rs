@@ -2,6 +2,7 @@
 
 mod cache;
 mod pack;
+mod portable;
 mod stamp;
 
 use std::time::SystemTime;
@@ -13,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::cache::Cache;
 pub(crate) use self::pack::{Packed, Part, key};
+pub use self::portable::ImportError;
 use self::stamp::Stamp;
 use crate::Language;
 use crate::extract::{self, LIMITS};
@@ -77,7 +79,7 @@ impl Index {
     ) -> Self {
         let sources =
             snapshot.files().filter(|file| !file.linked && Language::of_file(&file.path).is_some());
-        let mut is_changed = stored.is_none();
+        let mut is_changed = stored.is_none() || options.rebuild;
         let mut stored = stored.into_iter().flatten().peekable();
         let mut files: Vec<(&str, Option<Packed>)> = Vec::new();
         for file in sources {

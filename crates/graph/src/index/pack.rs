@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::stamp::Stamp;
 use crate::facts::Facts;
 
-/// The format's name and version, then the fingerprint of the code that wrote it.
-pub(super) const FORMAT: &str = "babagraph 1 ";
+/// The name of the format, which its version and the fingerprint of the writing code follow.
+pub(super) const FORMAT: &str = "babagraph ";
 pub(super) const SIGNATURE: &str = concat!("babagraph 1 ", env!("EXTRACTOR"));
 
 #[derive(Debug, Clone, Copy)]

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod cypher;
+mod incremental;
 mod languages;
 mod resolution;
 mod tree;

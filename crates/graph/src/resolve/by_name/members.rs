@@ -1,0 +1,169 @@
+//! Types and modules, and what they hold or inherit.
+
+use super::{Found, View};
+use crate::languages::Family;
+use crate::{Kind, SymbolId};
+
+/// Ends a cycle of bases.
+const MAX_LINEAGE: usize = 32;
+
+/// A type or module. A partial or reopened one has several parts, and one from outside has none.
+#[derive(Clone, PartialEq)]
+pub(super) struct Holder {
+    pub name: String,
+    pub parts: Vec<SymbolId>,
+}
+
+/// `Cart` of Elixir's `Shop.Cart`.
+fn last_part(name: &str) -> &str {
+    name.rsplit(['.', ':']).next().unwrap_or(name)
+}
+
+fn holds_members(kind: Kind) -> bool {
+    kind.is_type() || kind == Kind::Module
+}
+
+impl<'g> View<'g, '_> {
+    pub(super) fn holder_name(self, member: SymbolId) -> Option<&'g str> {
+        let symbol = self.graph.symbol(member);
+        let parent = symbol
+            .parent
+            .filter(|parent| *parent != 0)
+            .map(|parent| self.graph.symbol(member.file.symbol(parent)));
+        symbol.owner.as_deref().or(parent.map(|parent| last_part(&parent.name)))
+    }
+
+    /// The type or module that a scope is, or extends from outside.
+    pub(super) fn holder_at(self, scope: SymbolId) -> Option<Holder> {
+        let symbol = self.graph.symbol(scope);
+        if let Some(owner) = &symbol.owner {
+            return Some(Holder {
+                name: owner.clone(),
+                parts: self.types_named(owner).unwrap_or_default(),
+            });
+        }
+        (scope.index != 0 && holds_members(symbol.kind)).then(|| {
+            let mut parts = self.named(&symbol.name);
+            parts.retain(|other| {
+                holds_members(self.graph.symbol(*other).kind) && self.are_one(*other, scope)
+            });
+            Holder { name: last_part(&symbol.name).to_owned(), parts }
+        })
+    }
+
+    /// `None` if it is one of several, and no import says which.
+    fn types_named(self, name: &str) -> Option<Vec<SymbolId>> {
+        let name = self.imports().original(name);
+        let mut all = self.named(name);
+        all.retain(|id| holds_members(self.graph.symbol(*id).kind));
+        match self.nearest(name, all) {
+            Found::These(parts) => Some(parts),
+            Found::Nothing => Some(Vec::new()),
+            Found::Unknown => None,
+        }
+    }
+
+    /// What a receiver's or a type's name means. `members` are those that it is wanted for.
+    pub(super) fn holder_named(self, name: &str, members: &[SymbolId]) -> Option<Holder> {
+        let original = self.imports().original(name);
+        let parts = match self.family {
+            // A module's name is its whole path, so it is found through what it holds.
+            Family::Elixir => {
+                let held = members.iter().filter(|id| self.holder_name(**id) == Some(original));
+                let mut modules: Vec<_> =
+                    held.filter_map(|id| self.graph.ancestry(*id).nth(1)).collect();
+                modules.dedup();
+                match self.nearest(original, modules) {
+                    Found::These(parts) => parts,
+                    Found::Nothing => Vec::new(),
+                    Found::Unknown => return None,
+                }
+            }
+            _ => self.types_named(name)?,
+        };
+        // A name in lower case that is no type of ours is a value of a type that we do not know.
+        let is_type = original.starts_with(char::is_uppercase) && self.family != Family::Lua
+            || original == "std";
+        let is_owner = || members.iter().any(|id| self.owns(original, *id));
+        (!parts.is_empty() || is_type || is_owner())
+            .then(|| Holder { name: original.to_owned(), parts })
+    }
+
+    /// Whether `member` was added to the type of that name from outside. Lua's tables are local.
+    fn owns(self, name: &str, member: SymbolId) -> bool {
+        self.graph.symbol(member).owner.as_deref() == Some(name)
+            && (self.family != Family::Lua || member.file == self.from.file)
+    }
+
+    /// The parts of each direct base of the symbol that this view is from.
+    pub(super) fn bases(self) -> Vec<Vec<SymbolId>> {
+        let all = &self.graph.body(self.from.file).bases;
+        let own = all.iter().filter(|base| base.symbol == self.from.index);
+        let parts = |name: &str| {
+            let mut all = self.named(self.imports().original(name));
+            // In `class Base < Other::Base`, the name is not the class itself.
+            all.retain(|id| {
+                holds_members(self.graph.symbol(*id).kind) && !self.are_one(*id, self.from)
+            });
+            match self.nearest(self.imports().original(name), all) {
+                Found::These(parts) => Some(parts),
+                Found::Nothing | Found::Unknown => None,
+            }
+        };
+        own.filter_map(|base| parts(&base.name)).collect()
+    }
+
+    /// The holder and all its bases, the nearest first.
+    pub(super) fn lineage(self, holder: &Holder) -> Vec<Holder> {
+        let (mut all, mut next) = (vec![holder.clone()], 0);
+        while next < all.len() && all.len() < MAX_LINEAGE {
+            // A namespace has no bases, and may have a part in every file.
+            let has_bases = |part: &&SymbolId| {
+                self.family == Family::Ruby || self.graph.symbol(**part).kind.is_type()
+            };
+            let parts = all[next].parts.iter().filter(has_bases).take(MAX_LINEAGE);
+            let bases: Vec<_> =
+                parts.flat_map(|part| View::new(self.graph, *part).bases()).collect();
+            for parts in bases {
+                let base = Holder { name: self.graph.symbol(parts[0]).name.clone(), parts };
+                if !all.contains(&base) {
+                    all.push(base);
+                }
+            }
+            next += 1;
+        }
+        all
+    }
+
+    fn first_held(self, holders: &[Holder], members: &[SymbolId]) -> Vec<SymbolId> {
+        let held = |holder: &Holder| {
+            let is_held = |id: &SymbolId| {
+                let symbol = self.graph.symbol(*id);
+                let is_inside =
+                    |parent| holder.parts.binary_search(&id.file.symbol(parent)).is_ok();
+                if symbol.owner.is_some() {
+                    self.owns(&holder.name, *id)
+                } else {
+                    symbol.parent.is_some_and(is_inside)
+                }
+            };
+            let mut held: Vec<_> = members.iter().copied().filter(is_held).collect();
+            if held.iter().any(|id| id.file == self.from.file) {
+                held.retain(|id| id.file == self.from.file);
+            }
+            held
+        };
+        holders.iter().map(held).find(|held| !held.is_empty()).unwrap_or_default()
+    }
+
+    /// Those of `members` that a holder has or inherits.
+    pub(super) fn member(self, holder: &Holder, members: &[SymbolId]) -> Vec<SymbolId> {
+        Some(self.first_held(std::slice::from_ref(holder), members))
+            .filter(|own| !own.is_empty())
+            .unwrap_or_else(|| self.inherited(holder, members))
+    }
+
+    pub(super) fn inherited(self, holder: &Holder, members: &[SymbolId]) -> Vec<SymbolId> {
+        self.first_held(&self.lineage(holder)[1..], members)
+    }
+}

@@ -1,1 +1,0 @@
-//! The languages that go by scope and name.
