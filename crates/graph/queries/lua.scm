@@ -23,3 +23,7 @@
   (#eq? @_verb "require"))
 
 (parameters name: (identifier) @variable)
+(variable_declaration
+  (assignment_statement
+    (variable_list . name: (identifier) @variable)
+    (expression_list . value: [(identifier) (dot_index_expression) (function_call)])))

@@ -20,6 +20,7 @@
 (instance_expression (generic_type type: (type_identifier) @call))
 
 (package_clause "package" @detail name: (_) @import)
+(import_declaration) @import
 
 (parameter name: (_) @variable type: (_) @detail)
 (class_parameter name: (_) @variable type: (_) @detail)

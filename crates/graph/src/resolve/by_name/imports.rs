@@ -3,7 +3,7 @@
 use baba_repo::path;
 
 use super::{Found, View};
-use crate::languages::Family;
+use crate::languages::{Family, Language};
 use crate::{FileId, Graph, SymbolId};
 
 /// A file's own package is captured as an import under its keyword.
@@ -27,6 +27,18 @@ fn names_files(family: Family) -> bool {
 
 fn dotted(path: &str) -> String {
     path.trim_start_matches('\\').replace('\\', ".")
+}
+
+/// Scala's `a.b.{C, D => E}`, which its grammar does not keep in one piece.
+fn selectors(list: &str) -> Vec<Import> {
+    let (stem, names) = list.split_once('{').unwrap_or(("", list));
+    let import = |selector: &str| {
+        let mut words = selector.split_whitespace();
+        let path = format!("{}{}", stem.trim(), words.next()?);
+        let path = path.strip_suffix("._").or(path.strip_suffix(".*")).unwrap_or(&path).to_owned();
+        Some(Import { path, alias: words.last().map(str::to_owned), file: None })
+    };
+    names.trim_end().trim_end_matches('}').split(',').filter_map(import).collect()
 }
 
 /// The file that ends as `wanted` does: beside the importer if there is one, else the only one.
@@ -80,6 +92,8 @@ impl Imports {
                 });
             } else if alias.as_deref().is_some_and(|word| PACKAGE.contains(&word)) {
                 imports.package.get_or_insert_with(|| dotted(name));
+            } else if let Some(list) = name.strip_prefix("import ") {
+                imports.all.extend(selectors(list));
             } else {
                 imports.all.push(Import { path: dotted(name), alias, file: None });
             }
@@ -157,7 +171,8 @@ impl<'g> View<'g, '_> {
     pub(super) fn has_path(self, id: SymbolId, path: &str) -> bool {
         let own = self.graph.qualified_name(id);
         let path = path.replace(".Companion.", ".");
-        match self.package(id.file) {
+        // Scala's imports may start anywhere in a package.
+        match self.package(id.file).filter(|_| self.graph.language(id.file) != Language::Scala) {
             Some(package) => {
                 path.strip_prefix(package).and_then(|rest| rest.strip_prefix('.')) == Some(&own)
             }

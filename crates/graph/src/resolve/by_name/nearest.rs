@@ -24,6 +24,10 @@ impl View<'_, '_> {
         let spans_files = match self.family {
             Family::Ruby => true,
             Family::CSharp => self.package(a.file) == self.package(b.file),
+            // Kotlin declares a type once, and defines it again for each platform.
+            Family::Jvm if self.graph.language(a.file) == Language::Kotlin => {
+                self.graph.symbol(a).kind.is_type() && self.package(a.file) == self.package(b.file)
+            }
             Family::C => self.graph.symbol(a).kind == crate::Kind::Module,
             _ => false,
         };
