@@ -158,3 +158,9 @@ fn comments_that_were_all_of_a_file_stay_on_top() {
     set(&project, &["hooks.deadline", "5"]);
     assert_eq!(project.read(SETTINGS), "#:schema ./schema.json\n\n[hooks]\ndeadline = 5\n");
 }
+
+#[test]
+fn a_word_is_read_in_any_letter_case() {
+    let project = Project::with(&[(SETTINGS, "[guard.rules]\nforce-push = \"Ask\"\n")]);
+    assert_eq!(get(&project, "guard.rules.force-push"), ["ask", "repository"]);
+}

@@ -26,10 +26,18 @@ const VERSION: i64 = 1;
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[derive(JsonSchema)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
         pub enum $name {
             $(#[serde(rename = $word)] $variant),+
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            /// In any letter case.
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                let word = String::deserialize(input)?;
+                let known = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(&word));
+                known.copied().ok_or_else(|| serde::de::Error::unknown_variant(&word, &[$($word),+]))
+            }
         }
 
         impl $name {
