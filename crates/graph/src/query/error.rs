@@ -28,6 +28,9 @@ pub enum QueryError {
     BadPattern { pattern: String, what: &'static str, cause: String },
     #[error("there is nothing to search for")]
     EmptySearch,
+    /// With the line of the query, and a caret under the place.
+    #[error("{0}")]
+    Cypher(String),
     #[error("{0} is no function")]
     NotAFunction(Definition),
 }

@@ -1,6 +1,7 @@
 //! The questions that the graph answers. Each answer serialises, and displays as short plain text.
 
 mod calls;
+mod cypher;
 mod error;
 mod family;
 mod impact;
@@ -18,6 +19,7 @@ mod version;
 use serde::Serialize;
 
 pub use self::calls::{CallOptions, Callees, Callers, callees, callers};
+pub use self::cypher::{Cell, CypherOptions, Schema, Table, cypher, schema};
 pub use self::error::{Candidate, QueryError};
 pub use self::impact::{Impact, ImpactOptions, changes, impact};
 pub use self::map::{RepositoryMap, map};

@@ -1,10 +1,12 @@
 //! Puts a question to the graph, and prints the answer.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use baba_graph::Graph;
 use baba_graph::query::{
-    self, Candidate, ImpactOptions, QueryError, Search, SimilarOptions, Target, TraceOptions,
+    self, Candidate, CypherOptions, ImpactOptions, QueryError, Search, SimilarOptions, Target,
+    TraceOptions,
 };
 use baba_harness::Depth;
 use baba_repo::Snapshot;
@@ -96,6 +98,12 @@ impl Asker<'_> {
                 let options = ImpactOptions { depth: *depth, page: paging.page() };
                 self.show(&query::impact(graph, &profile, &changes, options))
             }
+            Question::Query { cypher: None, .. } => self.show(&query::schema()),
+            Question::Query { cypher: Some(text), guesses, timeout, paging, .. } => {
+                let time = Duration::from_secs(*timeout);
+                let options = CypherOptions { guesses: *guesses, time, page: paging.page() };
+                self.show(&query::cypher(graph, text, options)?)
+            }
             Question::Map { tokens } => {
                 let map = query::map(graph, *tokens as usize);
                 if map.shown == 0 {
@@ -176,6 +184,7 @@ fn report(error: &QueryError, ui: &Ui) -> Result<Outcome, Failure> {
         QueryError::Unreadable { .. } => "read the file itself",
         QueryError::BadPattern { .. } => "put a `\\` before a character that is meant as written",
         QueryError::EmptySearch => "give a word, --kind or --file",
+        QueryError::Cypher(_) => "`baba graph query --schema` lists what a query can name",
         QueryError::NotAFunction(_) => "name a function or a method",
     };
     let message = &error.to_string();

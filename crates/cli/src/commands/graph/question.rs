@@ -72,6 +72,23 @@ pub enum Question {
         #[command(flatten)]
         paging: Paging<20>,
     },
+    /// Run a read-only Cypher query
+    Query {
+        /// Such as "MATCH (f)-[:CALLS]->(g {name: 'save'}) RETURN f"
+        #[arg(required_unless_present = "schema")]
+        cypher: Option<String>,
+        /// List the labels, edges, properties and functions
+        #[arg(long, conflicts_with = "cypher")]
+        schema: bool,
+        /// Also match the edges that only a name ties together
+        #[arg(long)]
+        guesses: bool,
+        /// Give up after so long
+        #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..))]
+        timeout: u64,
+        #[command(flatten)]
+        paging: Paging<100>,
+    },
 }
 
 #[derive(clap::Args)]

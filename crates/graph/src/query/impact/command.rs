@@ -153,7 +153,7 @@ pub(super) fn commands(
         let path = path::strip(graph.path(*file), &suite.dir).unwrap_or_default();
         let entry =
             chosen.entry((suite.dir.clone(), suite.whole.clone())).or_insert((suite, Vec::new()));
-        entry.1.push(TestFile { id: *file, path, chosen: tests });
+        entry.1.push(TestFile { path, chosen: tests });
     }
     let mut whole = BTreeMap::new();
     let may_matter = |file: &&&str| {

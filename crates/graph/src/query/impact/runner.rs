@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use baba_repo::path;
 
 use super::selection::Chosen;
-use crate::{FileId, Graph, SymbolId};
+use crate::{Graph, SymbolId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Runner {
@@ -70,7 +70,6 @@ const DROPPED: &[(&str, bool)] = &[
 ];
 
 pub(super) struct TestFile<'a> {
-    pub id: FileId,
     /// From the project's folder.
     pub path: &'a str,
     pub chosen: &'a Chosen,
