@@ -193,12 +193,13 @@ impl Wrap {
     /// This run's findings, and the entries of `old` that it had no chance to confirm or clear.
     pub fn new_baseline(&self, snapshot: &Snapshot, request: &Request, mut old: Known) -> Known {
         let options = &request.gates;
+        // A run over a change sees only what is new, so it clears nothing.
         let has_run = |id: &str| {
             let gate = RULES.iter().find(|rule| rule.id == id).map(|rule| rule.gate);
-            gate.is_some_and(|gate| {
+            gate.filter(|_| request.comparison.is_none()).is_some_and(|gate| {
                 options.gates.contains(&gate)
                     && (gate != Gate::Assertion || options.include_tests)
-                    && (gate != Gate::Duplicate || request.comparison.is_some())
+                    && gate != Gate::Duplicate
             })
         };
         old.retain(|file, rule| {

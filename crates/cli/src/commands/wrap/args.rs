@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "KB", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     max_file_size: u32,
     /// Accept today's findings, so that only new ones are reported
-    #[arg(long, alias = "update-baseline", conflicts_with_all = ["staged", "since", "no_baseline", "dry_run"])]
+    #[arg(long, alias = "update-baseline", conflicts_with_all = ["no_baseline", "dry_run"])]
     pub write_baseline: bool,
     /// The file of accepted findings [default: matryoshka-baseline.json]
     #[arg(long, value_name = "FILE", conflicts_with = "no_baseline")]

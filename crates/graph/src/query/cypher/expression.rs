@@ -215,7 +215,10 @@ impl<'q> Run<'q> {
                 truth_value((!items.contains(&Value::Null)).then_some(false))
             }
             (In, ..) => {
-                return Err(Error::new(at, format!("IN needs a list, and got {}", right.class().1)));
+                return Err(Error::new(
+                    at,
+                    format!("IN needs a list, and got {}", right.class().1),
+                ));
             }
             (Index, Value::List(items), Value::Integer(index)) => {
                 let index = if *index < 0 { index + items.len() as i64 } else { *index };
