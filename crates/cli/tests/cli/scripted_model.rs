@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 /// A tool's name and arguments. Text for arguments is a free-form tool's input.
 pub type ToolCall = (&'static str, Value);
 
+/// The events of one reply: a call, or else the last word.
+type Format = fn(usize, Option<&ToolCall>) -> Vec<Value>;
+
 pub struct ScriptedModel {
     pub url: String,
     /// The requests that offered tools. The others ask for titles and the like.
@@ -49,7 +52,7 @@ fn serve(
     let mut body = String::new();
     reader.take(length.unwrap_or(0)).read_to_string(&mut body)?;
 
-    let formats: [(&str, fn(usize, Option<&ToolCall>) -> Vec<Value>); 4] = [
+    let formats: [(&str, Format); 4] = [
         ("/responses", responses),
         ("/messages?", messages),
         ("/chat/completions", chat),
