@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::extract::program::{ExprId, Program};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -75,6 +77,8 @@ pub(crate) struct Site {
     pub line: u32,
     pub caller: u32,
     pub receiver: Receiver,
+    /// In [`Body::program`].
+    pub callee: ExprId,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +106,8 @@ pub(crate) struct Body {
     pub bases: Vec<Mention>,
     pub imports: Vec<Mention>,
     pub variables: Vec<Mention>,
+    /// Empty in a language that goes by name.
+    pub program: Program,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -115,13 +121,18 @@ impl Facts {
     /// The names under which other files may look for something here.
     pub fn defined_names(&self) -> impl Iterator<Item = &str> {
         let owners = self.symbols.iter().filter_map(|symbol| symbol.owner.as_deref());
-        self.symbols.iter().map(|symbol| symbol.name.as_str()).chain(owners)
+        let program = &self.body.program;
+        let extended = program.extensions.iter().map(|(owner, _)| owner);
+        let published = program.published.iter().chain(extended).map(|name| program.name(*name));
+        self.symbols.iter().map(|symbol| symbol.name.as_str()).chain(owners).chain(published)
     }
 
     /// The names by which this file may refer to something elsewhere.
     pub fn used_names(&self) -> impl Iterator<Item = &str> {
         let called = self.body.sites.iter().map(|site| site.name.as_str());
-        called.chain(self.body.bases.iter().map(|base| base.name.as_str()))
+        let program = &self.body.program;
+        let renamed = program.renames.iter().map(|rename| program.name(rename.from));
+        called.chain(self.body.bases.iter().map(|base| base.name.as_str())).chain(renamed)
     }
 }
 
@@ -140,6 +151,6 @@ impl Body {
         let mentions = self.bases.iter().chain(&self.imports).chain(&self.variables);
         let mut holders =
             mentions.map(|mention| mention.symbol).chain(self.sites.iter().map(|s| s.caller));
-        holders.all(|symbol| (symbol as usize) < symbols)
+        holders.all(|symbol| (symbol as usize) < symbols) && self.program.is_sound(symbols)
     }
 }

@@ -55,9 +55,9 @@ macro_rules! languages {
 // A `.h` file is read as C++, whose grammar takes nearly all C too.
 languages! {
     Python: "python", ["py", "pyi"], Python, tree_sitter_python::LANGUAGE, ["python"];
-    JavaScript: "javascript", ["js", "jsx", "mjs", "cjs"], Script, tree_sitter_javascript::LANGUAGE, ["javascript"];
-    TypeScript: "typescript", ["ts", "mts", "cts"], Script, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["typescript"];
-    Tsx: "tsx", ["tsx"], Script, tree_sitter_typescript::LANGUAGE_TSX, ["typescript"];
+    JavaScript: "javascript", ["js", "jsx", "mjs", "cjs"], Script, tree_sitter_javascript::LANGUAGE, ["script", "javascript", "jsx"];
+    TypeScript: "typescript", ["ts", "mts", "cts"], Script, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, ["script", "typescript"];
+    Tsx: "tsx", ["tsx"], Script, tree_sitter_typescript::LANGUAGE_TSX, ["script", "typescript", "jsx"];
     Go: "go", ["go"], Go, tree_sitter_go::LANGUAGE, ["go"];
     Rust: "rust", ["rs"], Rust, tree_sitter_rust::LANGUAGE, ["rust"];
     Java: "java", ["java"], Jvm, tree_sitter_java::LANGUAGE, ["java"];

@@ -19,6 +19,7 @@ mod sources;
 use baba_repo::{Finding, Snapshot};
 use serde::Serialize;
 
+pub use crate::imports::javascript::{Aliases, by_usual_alias, script_at};
 pub use entry::{Controller, Method, Model, Route};
 
 use crate::sources::Sources;

@@ -20,6 +20,8 @@ pub(super) enum Role {
     Base,
     Import,
     Variable,
+    Prefix,
+    Embedded,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +32,9 @@ enum Capture {
     Owner,
     Receiver,
     Detail,
+    Value,
     Test,
+    Signature,
     /// Only a predicate reads it.
     Other,
 }
@@ -44,6 +48,7 @@ pub(super) struct Mark<'t> {
     pub receiver: Option<Node<'t>>,
     pub detail: Option<Node<'t>>,
     pub is_test: bool,
+    pub is_signature: bool,
 }
 
 struct Compiled {
@@ -59,6 +64,10 @@ fn capture(name: &str) -> Capture {
         "base" => Capture::Role(Role::Base),
         "import" => Capture::Role(Role::Import),
         "variable" => Capture::Role(Role::Variable),
+        "prefix" => Capture::Role(Role::Prefix),
+        "embedded" => Capture::Role(Role::Embedded),
+        "value" => Capture::Value,
+        "signature" => Capture::Signature,
         "name" => Capture::Name,
         "body" => Capture::Body,
         "owner" => Capture::Owner,
@@ -93,7 +102,8 @@ pub(super) fn find<'t>(
     let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
     let mut marks = Vec::new();
     while let Some(found) = matches.next() {
-        let (mut subject, mut is_test) = (None, false);
+        let (mut subject, mut is_test, mut is_signature, mut is_class) =
+            (None, false, false, false);
         let [mut name, mut body, mut owner, mut receiver, mut detail] = [None; 5];
         for part in found.captures() {
             let node = Some(part.node);
@@ -105,11 +115,16 @@ pub(super) fn find<'t>(
                 Capture::Receiver => receiver = node,
                 Capture::Detail => detail = node,
                 Capture::Test => is_test = true,
+                Capture::Signature => is_signature = true,
+                Capture::Value => {
+                    body = part.node.child_by_field_name("body");
+                    is_class = part.node.kind() == "class";
+                }
                 Capture::Other => {}
             }
         }
         marks.extend(subject.map(|(role, node)| Mark {
-            role,
+            role: if is_class { Role::Definition(Kind::Class) } else { role },
             node,
             name,
             body,
@@ -117,11 +132,16 @@ pub(super) fn find<'t>(
             receiver,
             detail,
             is_test,
+            is_signature,
         }));
     }
+    Ok(marks)
+}
+
+/// Puts marks in the order of the text, with one for each thing that is marked.
+pub(super) fn arrange(marks: &mut Vec<Mark<'_>>) {
     marks.sort_by_key(|mark| (mark.node.start_byte(), Reverse(mark.node.end_byte()), mark.role));
     marks.dedup_by(|next, kept| kept.absorb(next));
-    Ok(marks)
 }
 
 impl<'t> Mark<'t> {

@@ -9,17 +9,27 @@
 //! | `@base` | The name of a base of the type around it | |
 //! | `@import` | A module's path | `@detail`, its alias |
 //! | `@variable` | A variable's name | `@detail`, its type |
+//! | `@prefix` | A decorator or attribute, which belongs to the definition after it | |
+//! | `@embedded` | A macro's arguments, which are parsed as code | |
 //!
+//! A definition may have `@value`, the function or class that holds its body, in place of `@body`.
+//! One with `@signature` is folded into a definition of the same name that follows it.
 //! Several patterns may match one definition or call; what they say is added up.
 
+mod conventions;
+mod embedded;
+mod lower;
 mod marks;
+pub(crate) mod program;
 
 use baba_repo::path;
 use baba_syntax::{Limits, Node, ParseError};
 
+use self::lower::Places;
 use self::marks::{Mark, Role};
 use crate::Language;
 use crate::facts::{Facts, Kind, Mention, Receiver, Site, Symbol};
+use crate::languages::Family;
 
 /// Generated parsers and tables reach a few megabytes, and are called like any other code.
 pub(crate) const LIMITS: Limits =
@@ -37,11 +47,27 @@ pub(crate) enum Unreadable {
 pub(crate) fn extract(file: &str, language: Language, text: &str) -> Result<Facts, Unreadable> {
     let tree = baba_syntax::parse_with(&(language.row().grammar)(), text, &[], LIMITS)?;
     let tree = tree.ok_or(Unreadable::Grammar(language))?;
-    let mut builder = Builder { text, facts: empty(file, text), open: Vec::new() };
-    for mark in marks::find(language, &tree, text)? {
-        builder.add(&mark);
+    let family = language.row().family;
+    let mut marks = marks::find(language, &tree, text)?;
+    let embedded = embedded::parse(language, text, &marks);
+    for tree in embedded.values() {
+        marks.extend(marks::find(language, tree, text)?);
     }
-    Ok(builder.facts)
+    marks::arrange(&mut marks);
+    let mut builder = Builder {
+        file,
+        family,
+        text,
+        facts: empty(file, text),
+        open: Vec::new(),
+        places: Places::default(),
+        prefix: None,
+        signature: None,
+    };
+    marks.into_iter().for_each(|mark| builder.add(&mark));
+    let Builder { mut facts, places, .. } = builder;
+    lower::lower((file, family), text, &tree, &Places { embedded, ..places }, &mut facts);
+    Ok(facts)
 }
 
 /// The facts of a file in which nothing is found.
@@ -69,10 +95,24 @@ struct Open {
     owner: Option<String>,
 }
 
+/// Decorators or attributes in a row.
+struct Prefix {
+    bytes: std::ops::Range<usize>,
+    first_line: u32,
+    /// How many call sites come before it.
+    sites: usize,
+}
+
 struct Builder<'a> {
+    file: &'a str,
+    family: Family,
     text: &'a str,
     facts: Facts,
     open: Vec<Open>,
+    places: Places,
+    prefix: Option<Prefix>,
+    /// The latest signature, which the next definition may implement.
+    signature: Option<u32>,
 }
 
 fn line(node: Node<'_>) -> u32 {
@@ -106,31 +146,52 @@ impl Builder<'_> {
         last_name(self.text(node?)).map(str::to_owned)
     }
 
+    fn owner(&self, mark: &Mark<'_>) -> Option<String> {
+        conventions::owner(self.family, self.text(mark.owner?)).map(str::to_owned)
+    }
+
+    /// The decorators or attributes right before a node.
+    fn take_prefix(&mut self, node: Node<'_>) -> Option<Prefix> {
+        let prefix = self.prefix.take_if(|prefix| prefix.bytes.end <= node.start_byte())?;
+        let gap = self.text.get(prefix.bytes.end..node.start_byte())?;
+        conventions::is_blank(gap).then_some(prefix)
+    }
+
     fn add(&mut self, mark: &Mark<'_>) {
         while self.open.pop_if(|open| open.end <= mark.node.start_byte()).is_some() {}
         let symbol = self.open.last().map_or(0, |open| open.symbol);
         let mention = |name| Mention { symbol, name, detail: self.named(mark.detail) };
         match mark.role {
             Role::Definition(kind) => self.define(mark, kind, symbol),
-            Role::Block => self.open.push(Open {
-                end: mark.node.end_byte(),
-                symbol,
-                owner: self.named(mark.owner),
-            }),
+            Role::Block => {
+                self.open.push(Open { end: mark.node.end_byte(), symbol, owner: self.owner(mark) })
+            }
             Role::Call => {
                 let receiver = match mark.receiver {
                     None => Receiver::None,
                     node => self.named(node).map_or(Receiver::Other, Receiver::Named),
                 };
                 let name = self.text(mark.node).to_owned();
+                self.places
+                    .sites
+                    .insert(mark.node.start_byte(), self.facts.body.sites.len() as u32);
                 self.facts.body.sites.push(Site {
                     name,
                     line: line(mark.node),
                     caller: symbol,
                     receiver,
+                    callee: program::UNKNOWN,
                 });
             }
-            Role::Skip => {}
+            Role::Prefix => {
+                let (bytes, sites) = (mark.node.byte_range(), self.facts.body.sites.len());
+                let prefix = match self.take_prefix(mark.node) {
+                    Some(earlier) => Prefix { bytes: earlier.bytes.start..bytes.end, ..earlier },
+                    None => Prefix { bytes, first_line: line(mark.node), sites },
+                };
+                self.prefix.get_or_insert(prefix);
+            }
+            Role::Skip | Role::Embedded => {}
             Role::Base => self.facts.body.bases.extend(self.named(Some(mark.node)).map(mention)),
             Role::Import => self.facts.body.imports.push(mention(self.unquoted(mark.node))),
             Role::Variable => {
@@ -141,15 +202,14 @@ impl Builder<'_> {
 
     fn define(&mut self, mark: &Mark<'_>, kind: Kind, parent: u32) {
         let Some(name) = mark.name.filter(|name| !name.byte_range().is_empty()) else { return };
-        let owner = self.named(mark.owner).or_else(|| self.open.last()?.owner.clone());
+        let owner = self.owner(mark).or_else(|| self.open.last()?.owner.clone());
         let is_member = owner.is_some() || self.facts.symbols[parent as usize].kind.is_type();
         // Some grammars put the body beside the signature, not in it.
         let last =
             mark.body.filter(|body| body.end_byte() > mark.node.end_byte()).unwrap_or(mark.node);
         let (start, end) = (mark.node.start_byte(), last.end_byte());
         let ends_a_line = last.end_position().column == 0 && end > start;
-        self.open.push(Open { end, symbol: self.facts.symbols.len() as u32, owner: None });
-        self.facts.symbols.push(Symbol {
+        let mut symbol = Symbol {
             name: self.unquoted(name),
             kind: if kind == Kind::Function && is_member { Kind::Method } else { kind },
             parent: Some(parent),
@@ -160,6 +220,40 @@ impl Builder<'_> {
             bytes: start as u32..end as u32,
             body_start: mark.body.map_or(end, |body| body.start_byte()) as u32,
             is_test: mark.is_test,
-        });
+        };
+        let prefix = self.take_prefix(mark.node);
+        let decorators =
+            prefix.as_ref().and_then(|it| self.text.get(it.bytes.clone())).unwrap_or("");
+        let around = &self.facts.symbols[parent as usize];
+        symbol.is_test |= conventions::is_test(self.family, self.file, &symbol, around, decorators);
+        if let Some(prefix) = &prefix {
+            (symbol.first_line, symbol.bytes.start) =
+                (prefix.first_line, prefix.bytes.start as u32);
+        }
+
+        let index = self.place(symbol);
+        if mark.is_signature || conventions::is_overload(self.family, decorators) {
+            self.signature = Some(index);
+        }
+        let decorating = prefix.and_then(|prefix| self.facts.body.sites.get_mut(prefix.sites..));
+        for site in decorating.into_iter().flatten().filter(|site| site.caller == parent) {
+            site.caller = index;
+        }
+        self.places.symbols.insert(name.start_byte(), index);
+        self.open.push(Open { end, symbol: index, owner: None });
+    }
+
+    /// Adds a symbol, or puts it in the place of its signature.
+    fn place(&mut self, mut symbol: Symbol) -> u32 {
+        if let Some(index) = self.signature.take()
+            && let signature = &mut self.facts.symbols[index as usize]
+            && (&signature.name, signature.parent) == (&symbol.name, symbol.parent)
+        {
+            (symbol.first_line, symbol.bytes.start) = (signature.first_line, signature.bytes.start);
+            *signature = symbol;
+            return index;
+        }
+        self.facts.symbols.push(symbol);
+        self.facts.symbols.len() as u32 - 1
     }
 }

@@ -1,26 +1,30 @@
 //! The edges: which definition each call, base type and import means.
 
 mod by_name;
+mod typed;
 
 use rayon::prelude::*;
 
+use self::typed::Resolver;
 use crate::facts::Site;
 use crate::{Call, FileId, Graph, Link, SymbolId};
 
 /// What resolving has worked out so far.
 pub(crate) struct Memory {
     by_name: by_name::Memory,
+    typed: typed::Memory,
 }
 
 impl Memory {
     pub fn new(files: usize) -> Self {
-        Self { by_name: by_name::Memory::new(files) }
+        Self { by_name: by_name::Memory::new(files), typed: typed::Memory::new(files) }
     }
 }
 
 impl Graph<'_> {
     fn calls_where(&self, file: FileId, is_wanted: impl Fn(&Site) -> bool) -> Vec<Call> {
         let sites = (0..).zip(&self.body(file).sites).filter(|(_, site)| is_wanted(site));
+        let mut resolver = Resolver::new(self, file);
         let calls = |(index, site): (u32, &Site)| {
             let (line, caller) = (site.line, file.symbol(site.caller));
             let call = move |Link { to, confidence }| Call {
@@ -31,18 +35,30 @@ impl Graph<'_> {
                 callee: to,
                 confidence,
             };
-            by_name::targets(self, file, site).into_iter().map(call)
+            let targets = match &mut resolver {
+                Some(resolver) => resolver.targets(file, site),
+                None => by_name::targets(self, file, site),
+            };
+            targets.into_iter().map(call)
         };
         sites.flat_map(calls).collect()
     }
 
+    /// The files of its family that use one of a symbol's `names`, in order.
+    fn files_naming(&self, symbol: SymbolId, names: &[String]) -> Vec<FileId> {
+        let mut files: Vec<_> = names.iter().flat_map(|name| self.files_using(name)).collect();
+        files.retain(|file| self.family(*file) == self.family(symbol.file));
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
     /// Every call of a symbol, guesses included, in order.
     pub fn callers(&self, callee: SymbolId) -> Vec<Call> {
-        let name = &self.symbol(callee).name;
-        let files: Vec<_> = self.files_using(name).collect();
-        let calls = files
-            .into_par_iter()
-            .flat_map_iter(|file| self.calls_where(file, |site| site.name == *name));
+        let names = typed::names_of(self, callee);
+        let calls = (self.files_naming(callee, &names).into_par_iter()).flat_map_iter(|file| {
+            self.calls_where(file, |site| names.binary_search(&site.name).is_ok())
+        });
         calls.filter(|call| call.callee == callee).collect()
     }
 
@@ -58,29 +74,37 @@ impl Graph<'_> {
 
     /// The types that a type extends, embeds or implements directly.
     pub fn bases(&self, of: SymbolId) -> Vec<Link> {
-        by_name::bases(self, of)
+        Resolver::new(self, of.file).map_or_else(|| by_name::bases(self, of), |mut it| it.bases(of))
     }
 
     /// The types that have this one among their [`Self::bases`].
     pub fn subtypes(&self, base: SymbolId) -> Vec<Link> {
-        let types =
-            self.files_using(&self.symbol(base).name).flat_map(|file| self.symbols_in(file));
+        let files = self.files_naming(base, &typed::names_of(self, base)).into_iter();
+        if let Some(mut resolver) = Resolver::new(self, base.file) {
+            return resolver.subtypes(base, files);
+        }
         let link = |(id, _)| {
             self.bases(id)
                 .into_iter()
                 .find(|link| link.to == base)
                 .map(|link| Link { to: id, ..link })
         };
-        types.filter(|(_, symbol)| symbol.kind.is_type()).filter_map(link).collect()
+        let symbols = files.flat_map(|file| self.symbols_in(file));
+        symbols.filter(|(_, symbol)| symbol.kind.is_type()).filter_map(link).collect()
     }
 
     /// The files of this repository that a file imports, each as its own symbol.
     pub fn imports(&self, file: FileId) -> Vec<Link> {
-        by_name::imports(self, file)
+        Resolver::new(self, file)
+            .map_or_else(|| by_name::imports(self, file), |mut it| it.imports(file))
     }
 
     /// What a dotted name such as `views.show` means at a line of a file.
     pub fn lookup(&self, file: FileId, line: u32, name: &str) -> Option<Link> {
-        by_name::lookup(self, self.enclosing(file, line), name)
+        let from = self.enclosing(file, line);
+        match Resolver::new(self, file) {
+            Some(mut resolver) => resolver.lookup(from, name),
+            None => by_name::lookup(self, from, name),
+        }
     }
 }

@@ -15,7 +15,7 @@ const MAX_EXTENDS: usize = 8;
 
 /// What a tsconfig.json says about imports.
 #[derive(Default)]
-pub(super) struct Aliases {
+pub struct Aliases {
     base: Option<String>,
     /// Patterns, longest first, and their replacements from the root.
     paths: Vec<(String, String)>,
@@ -31,11 +31,7 @@ impl<'a> Imports<'a> {
             return None;
         }
         let mut stems = self.configured(dir, module);
-        let project = self.sources.project_of(from);
-        for (alias, folder) in USUAL_ALIASES {
-            let rest = module.strip_prefix(alias).map(|rest| path::join(folder, rest));
-            stems.extend(rest.iter().flat_map(|rest| in_project(project, rest)));
-        }
+        stems.extend(by_usual_alias(self.sources.project_of(from), module));
         for app in self.sources.apps {
             let rest = app.name.as_ref().and_then(|name| path::strip(module, name));
             stems.extend(rest.iter().flat_map(|rest| in_project(&app.dir, rest)));
@@ -56,18 +52,27 @@ impl<'a> Imports<'a> {
     }
 
     fn script_at(&self, stem: &str) -> Option<FileId> {
-        let with_extension = |stem: &str| {
-            EXTENSIONS
-                .iter()
-                .find_map(|extension| self.sources.find(&format!("{stem}.{extension}")))
-        };
-        // TypeScript imports `a.ts` as `a.js`.
-        let compiled = stem.rsplit_once('.').filter(|(_, it)| EXTENSIONS.contains(it));
-        compiled
-            .and_then(|(bare, _)| self.sources.find(stem).or_else(|| with_extension(bare)))
-            .or_else(|| with_extension(stem))
-            .or_else(|| with_extension(&path::join(stem, "index")))
+        script_at(stem, |file| self.sources.find(file))
     }
+}
+
+/// The file that an import of `stem` means, of those that `find` knows.
+pub fn script_at<T>(stem: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let with_extension =
+        |stem: &str| EXTENSIONS.iter().find_map(|extension| find(&format!("{stem}.{extension}")));
+    // TypeScript imports `a.ts` as `a.js`.
+    let compiled = stem.rsplit_once('.').filter(|(_, it)| EXTENSIONS.contains(it));
+    compiled
+        .and_then(|(bare, _)| find(stem).or_else(|| with_extension(bare)))
+        .or_else(|| with_extension(stem))
+        .or_else(|| with_extension(&path::join(stem, "index")))
+}
+
+/// Where `module` may be if it starts with a usual alias for the source folder of `project`.
+pub fn by_usual_alias(project: &str, module: &str) -> Vec<String> {
+    let replace =
+        |(alias, folder): &(&str, &str)| Some(path::join(folder, module.strip_prefix(alias)?));
+    USUAL_ALIASES.iter().filter_map(replace).flat_map(|rest| in_project(project, &rest)).collect()
 }
 
 fn in_project(dir: &str, rest: &str) -> [String; 2] {
@@ -75,7 +80,8 @@ fn in_project(dir: &str, rest: &str) -> [String; 2] {
 }
 
 impl Aliases {
-    fn of(snapshot: &Snapshot, dir: &str) -> Option<Self> {
+    /// `None` if the folder has no tsconfig.json or jsconfig.json.
+    pub fn of(snapshot: &Snapshot, dir: &str) -> Option<Self> {
         let names = ["tsconfig.json", "jsconfig.json"].map(|name| path::join(dir, name));
         let mut next = Some(names.into_iter().find(|file| snapshot.has(file))?);
         let mut aliases = Self::default();
@@ -107,7 +113,8 @@ impl Aliases {
         Some(format!("{}.json", parent.trim_end_matches(".json")))
     }
 
-    fn apply(&self, module: &str) -> Vec<String> {
+    /// Where `module` may be, from the root and without an extension.
+    pub fn apply(&self, module: &str) -> Vec<String> {
         let replace = |(pattern, target): &(String, String)| match pattern.split_once('*') {
             Some((start, end)) => {
                 Some(target.replacen('*', module.strip_prefix(start)?.strip_suffix(end)?, 1))

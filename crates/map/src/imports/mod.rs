@@ -1,6 +1,6 @@
 //! From the name in an import to the file that it means.
 
-mod javascript;
+pub mod javascript;
 mod python;
 mod rust;
 

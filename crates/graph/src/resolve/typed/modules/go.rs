@@ -1,0 +1,120 @@
+//! A Go package is a folder, less the files that name another package.
+
+use baba_repo::path;
+
+use super::{defining_in, folder, manifests};
+use crate::FileId;
+use crate::extract::program::{Space, TOP};
+use crate::resolve::typed::Resolver;
+use crate::resolve::typed::value::{Place, Value};
+
+const SYSTEMS: &[&str] = &[
+    "aix",
+    "android",
+    "darwin",
+    "dragonfly",
+    "freebsd",
+    "illumos",
+    "ios",
+    "js",
+    "linux",
+    "netbsd",
+    "openbsd",
+    "plan9",
+    "solaris",
+    "wasip1",
+    "windows",
+];
+
+/// The system that a file's name ties it to.
+fn system(file: &str) -> Option<&str> {
+    path::name(file).split(['_', '.']).skip(1).find(|word| SYSTEMS.contains(word))
+}
+
+impl<'g> Resolver<'g> {
+    pub(super) fn go_import(&self, from: FileId, specifier: &str) -> Option<&'g str> {
+        let graph = self.graph;
+        let modules = self.layout().go_modules.get_or_init(|| {
+            let declared = |(dir, text): (&str, String)| {
+                let line = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
+                Some((line.split_whitespace().next()?.trim_matches('"').to_owned(), dir.to_owned()))
+            };
+            manifests(graph, "go.mod").filter_map(declared).collect()
+        });
+        let is_around = |dir: &str| path::strip(graph.path(from), dir).is_some();
+        let within = |(name, dir): &(String, String)| {
+            // The standard library's packages have no prefix.
+            let rest = if name == "std" { Some(specifier) } else { path::strip(specifier, name) };
+            let vendored = || folder(graph, &path::join(dir, &format!("vendor/{specifier}")));
+            let found = rest.and_then(|rest| folder(graph, &path::join(dir, rest)));
+            Some((found.is_some(), is_around(dir), name.len(), found.or_else(vendored)?))
+        };
+        if modules.iter().any(|(_, dir)| is_around(dir)) {
+            return modules.iter().filter_map(within).max().map(|(.., dir)| dir);
+        }
+        // With no go.mod, the longest end of the path that is a folder here.
+        let ends = specifier.match_indices('/').map(|(at, _)| &specifier[at + 1..]);
+        let has_host = specifier.split('/').next().is_some_and(|first| first.contains('.'));
+        [specifier].into_iter().chain(ends.filter(|_| has_host)).find_map(|end| folder(graph, end))
+    }
+
+    fn package_name(&self, file: FileId) -> &'g str {
+        let program = self.program(file);
+        program.package.map_or("", |name| program.name(name))
+    }
+
+    /// Several files define a name only if they are built for different platforms.
+    fn package_member(
+        &mut self,
+        dir: &'g str,
+        name: &str,
+        is_part: impl Fn(&Self, FileId) -> bool,
+    ) -> Option<Value<'g>> {
+        let (graph, here) = (self.graph, self.here());
+        let mut files: Vec<_> = defining_in(graph, dir, name).collect();
+        files.retain(|it| {
+            is_part(self, *it)
+                && self.program(*it).bindings(TOP, name).iter().any(|it| it.space == Space::Value)
+        });
+        let ours = system(graph.path(here));
+        if files.contains(&here) {
+            files = vec![here];
+        } else if ours.is_some() && files.iter().any(|it| system(graph.path(*it)) == ours) {
+            files.retain(|it| system(graph.path(*it)) == ours);
+        }
+        let value =
+            |file: &FileId| self.bound_in(Place { file: *file, index: TOP }, name, Space::Value);
+        let values: Vec<_> = files.iter().filter_map(value).collect();
+        (!values.is_empty()).then(|| Value::union(values))
+    }
+
+    /// What another package sees. A package's tests add to it for the tests beside them.
+    pub(in crate::resolve::typed) fn go_exported(
+        &mut self,
+        dir: &'g str,
+        name: &str,
+    ) -> Option<Value<'g>> {
+        let is_beside = path::parent(self.graph.path(self.here())) == dir;
+        self.package_member(dir, name, |it, file| {
+            let package = it.package_name(file);
+            package != "main"
+                && !package.ends_with("_test")
+                && (is_beside || !it.graph.path(file).ends_with("_test.go"))
+        })
+    }
+
+    /// A name that no function around it binds.
+    pub(in crate::resolve::typed) fn go_global(&mut self, from: Place, name: &'g str) -> Value<'g> {
+        let (top, package) = (from.with(TOP), self.package_name(from.file));
+        if let Some(imported) = self.bound_in(top, name, Space::Type) {
+            return imported;
+        }
+        let dir = path::parent(self.graph.path(from.file));
+        let own = self.package_member(dir, name, |it, file| it.package_name(file) == package);
+        own.or_else(|| {
+            let is_exported = name.starts_with(char::is_uppercase);
+            is_exported.then(|| self.through_globs(top, name, Space::Value, &mut Vec::new()))?
+        })
+        .unwrap_or_else(|| Value::outside(name, []))
+    }
+}
