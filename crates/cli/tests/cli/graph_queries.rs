@@ -114,6 +114,21 @@ fn overloads_and_prototypes_are_one_target() {
     assert_eq!(text(&project, "callers sum"), "sum (sum.c:2): 1 call\n  main.c:2  main\n");
     assert!(text(&project, "callers put").contains(": 1 call\n"));
     assert!(text(&project, "snippet Box").starts_with("Box.java:1-5"));
+    assert!(
+        text(&project, "snippet Box.java:3")
+            .ends_with("  void put() {}\n[also declared at Box.java:4]\n")
+    );
+}
+
+#[test]
+fn constructing_is_one_call() {
+    let source = "class A:\n    def __init__(self):\n        pass\n\ndef make():\n    return A()\n";
+    let project = Project::with(&[("a.py", source)]);
+    assert_eq!(
+        text(&project, "callers A.__init__"),
+        "A.__init__ (a.py:2): 1 call\n  a.py:6  make\n"
+    );
+    assert!(text(&project, "callees make").ends_with("1 call\n  6: A (a.py:1)\n"));
 }
 
 #[test]

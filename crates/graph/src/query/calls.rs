@@ -1,6 +1,7 @@
 //! `callers` and `callees`: a row for each call site.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -86,18 +87,33 @@ pub(super) fn calls_by(graph: &Graph<'_>, target: &Target) -> Vec<Call> {
         all.map(|call| Call { callee: Target::of(graph, call.callee).id, ..call }).collect();
     calls.sort_by_key(|c| (c.file, c.line, c.site, c.callee, Reverse(c.confidence)));
     calls.dedup_by_key(|call| (call.file, call.site, call.callee));
+    // `Cart()` calls the class and its constructor, and is one call.
+    let targets: BTreeSet<_> = calls.iter().map(|call| (call.site, call.callee)).collect();
+    calls.retain(|call| {
+        !family::is_constructor(graph, call.callee)
+            || family::owner(graph, call.callee)
+                .is_none_or(|class| !targets.contains(&(call.site, class)))
+    });
     calls
 }
 
 /// The calls that may run a definition without naming it, by what they do name.
-pub(super) fn indirect_calls(graph: &Graph<'_>, id: SymbolId) -> Vec<(SymbolId, Vec<Call>)> {
+pub(super) fn indirect_calls(
+    graph: &Graph<'_>,
+    id: SymbolId,
+    direct: &[Call],
+) -> Vec<(SymbolId, Vec<Call>)> {
+    let facts = direct.iter().filter(|call| is_fact(call.confidence));
+    let direct: BTreeSet<_> = facts.map(|call| (call.file, call.site)).collect();
     let mut entrances: Vec<_> =
         family::entrances(graph, id).into_iter().map(|id| Target::of(graph, id)).collect();
     entrances.dedup();
     let calls = |entrance: Target| {
         let mut calls = calls_of(graph, &entrance);
         calls.retain(|call| {
-            is_fact(call.confidence) && call.callee != id && !family::is_super_call(graph, call)
+            is_fact(call.confidence)
+                && !direct.contains(&(call.file, call.site))
+                && !family::is_super_call(graph, call)
         });
         (entrance.id, calls)
     };
@@ -132,8 +148,9 @@ pub fn callers(graph: &Graph<'_>, target: &Target, options: CallOptions) -> Call
     };
     let mut calls = product_first(calls_of(graph, target));
     let guesses = sift(&mut calls, options.guesses);
+    let indirect = indirect_calls(graph, target.id, &calls);
     let (callers, extent) = rows(calls);
-    let indirect = indirect_calls(graph, target.id).into_iter().map(|(through, calls)| {
+    let indirect = indirect.into_iter().map(|(through, calls)| {
         let (calls, extent) = rows(product_first(calls));
         Indirect { through: Definition::of(graph, through), calls, extent }
     });

@@ -13,7 +13,7 @@ const MAX_SUGGESTIONS: usize = 5;
 /// One definition, with its overloads and declarations.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
-    /// The one with the body.
+    /// The one whose line was given, or else the one with the body.
     pub id: SymbolId,
     /// In order, `id` among them.
     pub members: Vec<SymbolId>,
@@ -84,6 +84,7 @@ impl Target {
             id if id.index == 0 => {
                 Err(QueryError::NoDefinitionAt { file: graph.path(file).to_owned(), line })
             }
+            id if has_body(graph, id) => Ok(Self { id, ..Self::of(graph, id) }),
             id => Ok(Self::of(graph, id)),
         }
     }
@@ -118,7 +119,7 @@ impl Target {
     }
 }
 
-pub(super) fn has_body(graph: &Graph<'_>, id: SymbolId) -> bool {
+fn has_body(graph: &Graph<'_>, id: SymbolId) -> bool {
     let symbol = graph.symbol(id);
     symbol.body_start < symbol.bytes.end
 }

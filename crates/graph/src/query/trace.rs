@@ -88,9 +88,10 @@ impl Walk<'_, '_> {
         // A call of a base's method may run another override.
         let sure =
             if family::is_constructor(graph, id) { Confidence::Exact } else { Confidence::Likely };
-        let indirect = indirect_calls(graph, id).into_iter().flat_map(|(_, calls)| calls);
+        let direct = calls_of(graph, &target);
+        let indirect = indirect_calls(graph, id, &direct).into_iter().flat_map(|(_, calls)| calls);
         let indirect = indirect.map(|call| Call { confidence: call.confidence.min(sure), ..call });
-        let all = calls_of(graph, &target).into_iter().chain(indirect);
+        let all = direct.into_iter().chain(indirect);
         let mut calls: Vec<_> = all
             .map(|call| Call { caller: Target::of(graph, call.caller).id, callee: id, ..call })
             .collect();
@@ -149,7 +150,7 @@ pub fn trace(graph: &Graph<'_>, target: &Target, options: TraceOptions) -> Trace
     let mut walk = Walk { graph, follows_guesses: options.guesses, steps: Vec::new(), guesses: 0 };
     for direction in [Direction::Inbound, Direction::Outbound] {
         if [direction, Direction::Both].contains(&options.direction) {
-            walk.spread(target.id, direction, options.depth, &[]);
+            walk.spread(Target::of(graph, target.id).id, direction, options.depth, &[]);
         }
     }
     walk.steps.sort_by_key(|step| step.depth);
@@ -159,18 +160,19 @@ pub fn trace(graph: &Graph<'_>, target: &Target, options: TraceOptions) -> Trace
 /// A shortest chain of calls, of at most `options.depth`.
 pub fn path_between(graph: &Graph<'_>, from: &Target, to: &Target, options: TraceOptions) -> Trace {
     let mut walk = Walk { graph, follows_guesses: options.guesses, steps: Vec::new(), guesses: 0 };
+    let [first, last] = [from, to].map(|end| Target::of(graph, end.id).id);
     // Only the inbound walk passes through overrides, and only the outbound one into constructors.
     for (direction, start, goal) in
-        [(Direction::Outbound, from.id, to.id), (Direction::Inbound, to.id, from.id)]
+        [(Direction::Outbound, first, last), (Direction::Inbound, last, first)]
     {
         walk.guesses = 0;
         walk.spread(start, direction, options.depth, &[goal]);
-        let mut first = BTreeMap::new();
+        let mut ways = BTreeMap::new();
         for step in walk.steps.drain(..) {
-            first.entry(step.ends().1).or_insert(step);
+            ways.entry(step.ends().1).or_insert(step);
         }
-        let back = |step: &Step| first.get(&step.ends().0).filter(|_| step.depth > 1).copied();
-        walk.steps = std::iter::successors(first.get(&goal).copied(), back).collect();
+        let back = |step: &Step| ways.get(&step.ends().0).filter(|_| step.depth > 1).copied();
+        walk.steps = std::iter::successors(ways.get(&goal).copied(), back).collect();
         if direction == Direction::Outbound {
             walk.steps.reverse();
         }

@@ -11,6 +11,7 @@ fn commands(project: &Project) -> Vec<String> {
 fn a_change_reaches_callers_routes_and_tests() {
     let project = shop();
     project.write("tests/test_api.py", "def test_sum(client):\n    assert client.get('/sum')\n");
+    project.write("examples/demo/tests/test_demo.py", project.read("tests/test_prices.py"));
     project.commit();
     assert_eq!(text(&project, "impact"), "nothing has changed\n");
     project.edit("shop/prices.py", "n - 1", "n - 2");

@@ -122,7 +122,7 @@ impl<'p> Suite<'p> {
             runs.map(|words| in_dir(&self.dir, &words.join(" "))).collect::<Vec<_>>()
         };
         let fits = |runs: &Vec<String>, most| runs.iter().map(String::len).sum::<usize>() <= most;
-        (Some(spell(true)).filter(|runs| fits(runs, MAX_COMMAND_BYTES / 8)))
+        (Some(spell(true)).filter(|runs| fits(runs, MAX_COMMAND_BYTES / 4)))
             .or_else(|| Some(spell(false)).filter(|runs| fits(runs, MAX_COMMAND_BYTES)))
             .ok_or_else(|| format!("the change reaches tests in {} files", files.len()))
     }
@@ -167,7 +167,10 @@ pub(super) fn commands(
         let cause = || format!("{file} changed, and the graph can't tell what reads it");
         whole.entry(suite_of(file).whole).or_insert_with(cause);
     }
-    for file in edited.iter().filter(|file| Role::of(file) == Role::Source) {
+    for file in edited
+        .iter()
+        .filter(|file| matches!(Role::of(file), Role::Source | Role::Test | Role::Fixture))
+    {
         let suite = suite_of(file);
         let is_covered =
             chosen.keys().any(|(dir, run)| *run == suite.whole || path::strip(file, dir).is_some());

@@ -212,10 +212,10 @@ pub fn impact(
     let requesters = mentions::of_routes(graph, &routes).into_iter();
     reach.spread(requesters.map(|id| (id, Reason { is_edited: false, ..start(1) })).collect());
 
-    let selection = selection::select(graph, &reach);
-    let edited = all.touched.iter().map(|touched| touched.definition.file.as_str());
-    let commands =
-        command::commands(graph, profile, &selection, &edited.collect::<BTreeSet<_>>(), &opaque);
+    let edited: BTreeSet<_> =
+        all.touched.iter().map(|touched| touched.definition.file.as_str()).collect();
+    let selection = selection::select(graph, &reach, &edited);
+    let commands = command::commands(graph, profile, &selection, &edited, &opaque);
     let mut dependents: Vec<_> = (reach.found.iter())
         .filter(|(id, _)| !graph.is_test_code(**id))
         .filter(|(_, reason)| options.depth.is_none_or(|most| reason.depth <= most))

@@ -17,7 +17,19 @@ pub(super) struct Chosen {
 
 pub(super) type Selection = BTreeMap<FileId, Chosen>;
 
-pub(super) fn select(graph: &Graph<'_>, reach: &Reach<'_, '_>) -> Selection {
+/// An example's tests need its own set-up, so they count only when it is what was edited.
+fn is_the_projects(file: &str, edited: &BTreeSet<&str>) -> bool {
+    path::ancestors(path::parent(file)).all(|dir| match Role::of_dir(dir) {
+        Role::Example => edited.iter().any(|other| path::strip(other, dir).is_some()),
+        role => role != Role::Vendored,
+    })
+}
+
+pub(super) fn select(
+    graph: &Graph<'_>,
+    reach: &Reach<'_, '_>,
+    edited: &BTreeSet<&str>,
+) -> Selection {
     let tests = |file| graph.symbols_in(file).filter(|(_, s)| s.is_test).map(|(id, _)| id);
     let mut scopes = BTreeSet::new();
     for &id in reach.found.keys().filter(|id| graph.is_test_code(**id)) {
@@ -35,7 +47,7 @@ pub(super) fn select(graph: &Graph<'_>, reach: &Reach<'_, '_>) -> Selection {
         }
     }
     let mut selection = Selection::new();
-    for scope in scopes.into_iter().filter(|id| graph.role(id.file) != Role::Vendored) {
+    for scope in scopes.into_iter().filter(|id| is_the_projects(graph.path(id.file), edited)) {
         let inside = tests(scope.file).filter(|test| graph.ancestry(*test).any(|id| id == scope));
         selection.entry(scope.file).or_default().tests.extend(inside);
     }
