@@ -14,6 +14,8 @@ use crate::ui::{BAD, CODE, GOOD, Ui, WARN, paint, plain};
 
 #[derive(clap::Args)]
 #[command(subcommand_negates_reqs = true, arg_required_else_help = true)]
+#[command(override_usage = "baba guard [OPTIONS] [--] <COMMAND>\n       baba guard <log|rules>")]
+#[command(subcommand_help_heading = "Reports")]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
