@@ -28,7 +28,7 @@ pub struct Args {
     /// Judge what changed since the fork from REF, untracked files included
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,
-    /// Run only these: sql, assertion, credential, tampering
+    /// Run only these: sql, assertion, credential, tampering, duplicate
     #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = gate)]
     gates: Vec<Gate>,
     /// Also judge test files, and whether each test asserts
@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "KB", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     max_file_size: u32,
     /// Accept today's findings, so that only new ones are reported
-    #[arg(long, alias = "update-baseline", conflicts_with_all = ["staged", "since", "no_baseline", "dry_run"])]
+    #[arg(long, alias = "update-baseline", conflicts_with_all = ["no_baseline", "dry_run"])]
     pub write_baseline: bool,
     /// The file of accepted findings [default: matryoshka-baseline.json]
     #[arg(long, value_name = "FILE", conflicts_with = "no_baseline")]
@@ -74,9 +74,15 @@ impl Args {
     pub fn request(&self, paths: Vec<String>, settings: &Settings) -> Result<Request, Failure> {
         let comparison =
             self.since.clone().map(Comparison::Since).or(self.staged.then_some(Comparison::Staged));
-        if self.gates == [Gate::Tampering] && comparison.is_none() {
-            return Err(Failure::input("the tampering gate judges a change, and none was named")
-                .hint("add --staged or --since REF"));
+        if let Some(gate) = self.gates.first()
+            && self.gates.iter().all(|gate| gate.needs_change())
+            && comparison.is_none()
+        {
+            let gate = gate.name();
+            return Err(Failure::input(format!(
+                "the {gate} gate judges a change, and none was named"
+            ))
+            .hint("add --staged or --since REF"));
         }
         let mut gates = baba_gates::Options::default();
         gates.gates.retain(|gate| self.gates.is_empty() || self.gates.contains(gate));
