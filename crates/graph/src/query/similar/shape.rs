@@ -65,8 +65,10 @@ impl Shape {
             // A keyword argument, or a key in a literal.
             let is_label = matches!(before, "(" | "," | "{")
                 && (after == ":" || after == "=" && before != "{" && language == Language::Python);
+            let is_called = after == "(" || after == "!" && text_at(index + 2) != "=";
+            let is_fixed = is_member || is_label || is_called;
             let is_variable = token.class == Class::Word
-                && !(is_member || is_label || matches!(after, "(" | "!"))
+                && !is_fixed
                 && !token.text.starts_with(char::is_uppercase)
                 && !KEYWORDS.contains(token.text);
             match token.class {
