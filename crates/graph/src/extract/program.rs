@@ -62,6 +62,12 @@ pub(crate) enum Expr {
         callee: ExprId,
         arguments: List,
     },
+    /// A function, with the type parameters that its first arguments and its wanted result settle.
+    Settled {
+        callee: ExprId,
+        arguments: List,
+        result: ExprId,
+    },
     /// Type arguments, or any Python subscript.
     Apply {
         of: ExprId,
@@ -216,6 +222,8 @@ pub(crate) struct Program {
     pub renames: Vec<Rename>,
     /// Each extension, with the name of what it extends.
     pub extensions: Vec<(NameId, ScopeId)>,
+    /// What `where` clauses say of other types than parameters: a value of each, and its bound.
+    pub constraints: Vec<(ExprId, ExprId)>,
     /// Names besides those of symbols by which other files find this one.
     pub published: Vec<NameId>,
     /// Go's package clause.

@@ -33,7 +33,7 @@ fn expr(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
             let function = cx.expr_of(node, "function");
             let types = cx.types(field(node, "type_arguments"));
             let callee = cx.apply(function, &types);
-            let arguments = cx.arguments(callee, field(node, "arguments"), |_| false);
+            let arguments = cx.arguments(callee, field(node, "arguments"), UNKNOWN, |_| false);
             cx.push(Expr::Call { callee, arguments })
         }
         "parenthesized_expression" => cx.expr(first(node)),

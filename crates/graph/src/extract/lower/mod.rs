@@ -191,16 +191,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// The values of a call's arguments. Those that `is_open` picks learn their parameter's type.
+    /// `result` is a value of the type that the call should give.
     fn arguments(
         &mut self,
         callee: ExprId,
         list: Option<Node<'_>>,
+        result: ExprId,
         is_open: fn(&str) -> bool,
     ) -> List {
         let mut values = Vec::new();
         for argument in parts(list) {
             let expected = match u8::try_from(values.len()) {
-                Ok(place) if is_open(argument.kind()) => self.step(callee, Step::Parameter(place)),
+                Ok(place) if is_open(argument.kind()) => {
+                    let arguments = self.list(&values);
+                    let settled = self.push(Expr::Settled { callee, arguments, result });
+                    self.step(settled, Step::Parameter(place))
+                }
                 _ => UNKNOWN,
             };
             values.push(self.expr_as(Some(argument), expected));

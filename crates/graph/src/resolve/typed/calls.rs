@@ -79,6 +79,27 @@ impl<'g> Resolver<'g> {
         result.substitute(&env)
     }
 
+    /// `result` is a value of the type that the call is expected to give.
+    pub(super) fn settled(
+        &mut self,
+        callee: Value<'g>,
+        arguments: Arguments<'g>,
+        result: ExprId,
+    ) -> Value<'g> {
+        let Value::Function(function, env) = &callee else { return callee };
+        if self.scope(*function).generics.length == 0 && self.family != Family::Python {
+            return callee;
+        }
+        let mut env = env.to_vec();
+        self.settle(*function, arguments, &mut env);
+        let wanted = self.eval(arguments.0, result);
+        if wanted.is_known() {
+            let declared = self.eval(function.file, self.scope(*function).result);
+            self.unify(&declared, &wanted, &mut env);
+        }
+        Value::Function(*function, env.into())
+    }
+
     /// Adds to `env` what the arguments say about the type parameters in a function's inputs.
     fn settle(
         &mut self,

@@ -200,6 +200,9 @@ impl<'g> Resolver<'g> {
             Expr::New { callee, arguments } => self
                 .eval(file, callee)
                 .map(|it| self.construct(&it, (file, program.list(arguments)))),
+            Expr::Settled { callee, arguments, result } => self
+                .eval(file, callee)
+                .map(|it| self.settled(it, (file, program.list(arguments)), result)),
             Expr::Apply { of, arguments } => {
                 self.eval(file, of).map(|it| self.apply(it, (file, program.list(arguments))))
             }

@@ -132,6 +132,54 @@ impl<'g> Resolver<'g> {
         Rc::clone(self.traits.entry(method).or_insert_with(|| files().flat_map(in_file).collect()))
     }
 
+    /// A member of a type parameter. What its bounds declare comes before all else.
+    pub(super) fn bounded_member(
+        &mut self,
+        generic: Place,
+        this: &Value<'g>,
+        name: &'g str,
+        space: Space,
+    ) -> Option<Value<'g>> {
+        let (of, bound) = (Value::Generic(generic), self.bound(generic));
+        let declared =
+            self.traits_of(&of).iter().find_map(|it| self.own_member(it, this, name, space));
+        if let Some((found, _)) = declared {
+            return Some(found);
+        }
+        let constrained =
+            (space == Space::Value).then(|| self.constrained_member(&of, name)).flatten();
+        constrained.or_else(|| match bound {
+            Value::Unknown => self.blanket_member(&of, name, space),
+            _ => self.member_for(&bound, this, name, space),
+        })
+    }
+
+    /// From a trait that some `where` clause of the file demands of the type.
+    fn constrained_member(&mut self, of: &Value<'g>, name: &'g str) -> Option<Value<'g>> {
+        let file = self.here();
+        if self.traits_declaring(name).is_empty() {
+            return None;
+        }
+        for (subject, bound) in &self.program(file).constraints {
+            let is_about_it = match (self.eval(file, *subject), of) {
+                (Value::Generic(ours), Value::Generic(theirs)) => ours == *theirs,
+                (subject, _) => fits(&subject, of, 1),
+            };
+            for bound in is_about_it.then(|| self.eval(file, *bound)).unwrap_or_default().options()
+            {
+                if let Some((found, _)) = self
+                    .traits_of(bound)
+                    .iter()
+                    .find_map(|it| self.own_member(it, of, name, Space::Value))
+                {
+                    self.infer();
+                    return Some(found);
+                }
+            }
+        }
+        None
+    }
+
     /// A trait's default method, one from a blanket `impl`, or a member of what it derefs to.
     pub(super) fn rust_provided_member(
         &mut self,
@@ -146,7 +194,8 @@ impl<'g> Resolver<'g> {
                     return Some(found);
                 }
             }
-            if let Some(found) = self.blanket_member(this, name, space) {
+            let constrained = self.constrained_member(of, name);
+            if let Some(found) = constrained.or_else(|| self.blanket_member(this, name, space)) {
                 return Some(found);
             }
         }
@@ -161,12 +210,7 @@ impl<'g> Resolver<'g> {
     }
 
     /// From an `impl<T: Bounds> Trait for T`.
-    pub(super) fn blanket_member(
-        &mut self,
-        of: &Value<'g>,
-        name: &'g str,
-        space: Space,
-    ) -> Option<Value<'g>> {
+    fn blanket_member(&mut self, of: &Value<'g>, name: &'g str, space: Space) -> Option<Value<'g>> {
         for owner in self.traits_declaring(name).iter().filter(|_| space == Space::Value) {
             for extension in self.filed_under(owner, self.here()).iter().copied() {
                 let Value::Generic(generic) =

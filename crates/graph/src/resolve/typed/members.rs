@@ -56,10 +56,13 @@ impl<'g> Resolver<'g> {
                 let instance = it.instance(of);
                 it.member_for(&instance, &instance, name, space)
             }
-            Value::Generic(generic) => match it.bound(*generic) {
-                Value::Unknown if it.family == Family::Rust => it.blanket_member(of, name, space),
-                bound => it.member_for(&bound, this, name, space),
-            },
+            Value::Generic(generic) if it.family == Family::Rust => {
+                it.bounded_member(*generic, this, name, space)
+            }
+            Value::Generic(generic) => {
+                let bound = it.bound(*generic);
+                it.member_for(&bound, this, name, space)
+            }
             Value::Super(class) => {
                 let own = it.eval(class.file, it.scope(*class).this);
                 let (this, env) = (it.instance(&own), Rc::clone(&it.no_env));

@@ -145,7 +145,7 @@ impl<'g> Resolver<'g> {
         space: Space,
         seen: &mut Vec<Place>,
     ) -> Option<Value<'g>> {
-        let mut found = None;
+        let (mut ours, mut found) = (Vec::new(), None);
         for glob in self.program(scope.file).bindings(scope.index, GLOB).iter().rev() {
             for source in self.eval(scope.file, glob.value).options() {
                 let value = match source {
@@ -164,12 +164,14 @@ impl<'g> Resolver<'g> {
                 };
                 match value {
                     Some(Value::Outside(_) | Value::Unknown) => found = found.or(value),
+                    // Rust allows the same name twice only under different `cfg`s.
+                    Some(twin) if self.family == Family::Rust => ours.push(twin),
                     Some(_) => return value,
                     None => {}
                 }
             }
         }
-        found.filter(Value::is_known)
+        Value::union(ours).known().or_else(|| found?.known())
     }
 
     fn is_public(&self, module: Place, name: &str) -> bool {

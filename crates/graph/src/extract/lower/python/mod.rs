@@ -169,7 +169,7 @@ fn call(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
             let only = cx.expr(generator);
             cx.list(&[only])
         }
-        None => cx.arguments(callee, list, |kind| kind == "lambda"),
+        None => cx.arguments(callee, list, UNKNOWN, |kind| kind == "lambda"),
     };
     cx.push(Expr::Call { callee, arguments })
 }
@@ -201,6 +201,11 @@ fn operator(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     }
 }
 
+fn is_class_name(name: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}
+
 fn assignment(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     let (left, right) = (field(node, "left"), field(node, "right"));
     if cx.scope == TOP && cx.text_of(node, "left") == "__all__" {
@@ -210,7 +215,11 @@ fn assignment(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
         cx.program.public = Some(names.collect()).filter(|_| is_plain);
     }
     let annotation = cx.text_of(node, "type");
-    let value = if annotation.ends_with("TypeAlias") { cx.ty(right) } else { cx.expr(right) };
+    let is_alias = annotation.ends_with("TypeAlias")
+        || cx.scope == TOP
+            && right.is_some_and(|it| it.kind() == "subscript")
+            && is_class_name(cx.text_of(node, "left"));
+    let value = if is_alias { cx.ty(right) } else { cx.expr(right) };
     if annotation.is_empty() || annotation.ends_with("TypeAlias") || annotation.ends_with("Final") {
         cx.pattern(left, value, Origin::Assigned);
     } else {

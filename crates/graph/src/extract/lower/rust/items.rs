@@ -216,9 +216,10 @@ fn fields(cx: &mut Lowering<'_>, list: Option<Node<'_>>, scope: ScopeId) {
 
 /// An `impl` for any type that meets some bounds is filed under its trait's name.
 fn implementation(cx: &mut Lowering<'_>, node: Node<'_>) {
-    let generics = types::generics(cx, node);
+    // Names are looked up later, so the type may mention parameters that are not yet bound.
     let (own, implemented) = (cx.ty(field(node, "type")), cx.ty(field(node, "trait")));
     cx.bind("Self", Space::Type, own, Origin::Item);
+    let generics = types::generics(cx, node);
     let last_name = |cx: &Lowering<'_>, ty| {
         let bare = if let Expr::Apply { of, .. } = cx.program.expr(ty) { of } else { ty };
         match cx.program.expr(bare) {

@@ -24,7 +24,7 @@ fn expr(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
         "call_expression" => {
             let callee = callee(cx, field(node, "function"));
             let is_open = |kind: &str| kind == "closure_expression";
-            let arguments = cx.arguments(callee, field(node, "arguments"), is_open);
+            let arguments = cx.arguments(callee, field(node, "arguments"), UNKNOWN, is_open);
             cx.push(Expr::Call { callee, arguments })
         }
         "generic_function" => callee(cx, Some(node)),

@@ -54,9 +54,13 @@ pub(super) fn ty(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
         // In `<T as Trait>::f`, the type's own `f` is meant if there is one.
         "qualified_type" => {
             let own = cx.ty(field(node, "type"));
-            let declared = cx.declaration(cx.text_of(node, "type")).map(|(_, it)| it.value);
-            let is_generic =
-                declared.is_some_and(|it| matches!(cx.program.expr(it), Expr::Generic { .. }));
+
+            let is_generic = cx
+                .text_of(node, "type")
+                .split("::")
+                .next()
+                .and_then(|it| parameter(cx, it))
+                .is_some();
             if is_generic || own == UNKNOWN { cx.ty(field(node, "alias")) } else { own }
         }
         "bounded_type" | "trait_bounds" => {
@@ -82,6 +86,12 @@ pub(super) fn ty(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     }
 }
 
+/// The type parameter of that name, if it is one.
+fn parameter(cx: &Lowering<'_>, name: &str) -> Option<ExprId> {
+    let (_, binding) = cx.declaration(name)?;
+    matches!(cx.program.expr(binding.value), Expr::Generic { .. }).then_some(binding.value)
+}
+
 /// Binds an item's type parameters, with the bounds in its brackets and in its `where`.
 pub(super) fn generics(cx: &mut Lowering<'_>, item: Node<'_>) -> Vec<ExprId> {
     let is_type = |it: &Node<'_>| matches!(it.kind(), "type_parameter" | "const_parameter");
@@ -93,9 +103,13 @@ pub(super) fn generics(cx: &mut Lowering<'_>, item: Node<'_>) -> Vec<ExprId> {
         cx.add_bound(*generic, bound);
     }
     for predicate in parts(node::child_of_kind(item, "where_clause")) {
-        if let Some((_, binding)) = cx.declaration(cx.text_of(predicate, "left")) {
-            let bound = cx.typed(field(predicate, "bounds"));
-            cx.add_bound(binding.value, bound);
+        let bound = cx.typed(field(predicate, "bounds"));
+        match parameter(cx, cx.text_of(predicate, "left")) {
+            Some(generic) => cx.add_bound(generic, bound),
+            None => {
+                let subject = cx.typed(field(predicate, "left"));
+                cx.program.constraints.push((subject, bound));
+            }
         }
     }
     generics

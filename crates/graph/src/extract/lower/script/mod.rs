@@ -53,7 +53,7 @@ fn expr(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
                 key => cx.step(of, key.parse().map_or(Step::Index, Step::Item)),
             }
         }
-        "call_expression" | "new_expression" => call(cx, node),
+        "call_expression" | "new_expression" => call(cx, node, expected),
         "parenthesized_expression" | "non_null_expression" => cx.expr_as(first(node), expected),
         "sequence_expression" => cx.exprs(node).pop().unwrap_or_default(),
         "as_expression" | "satisfies_expression" | "type_assertion" => cast(cx, node),
@@ -139,7 +139,7 @@ fn unquoted(text: &str) -> &str {
     text.trim_matches(['"', '\'', '`'])
 }
 
-fn call(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
+fn call(cx: &mut Lowering<'_>, node: Node<'_>, expected: ExprId) -> ExprId {
     let is_new = node.kind() == "new_expression";
     let Some(function) = field(node, if is_new { "constructor" } else { "function" }) else {
         return cx.walk(node);
@@ -165,7 +165,8 @@ fn call(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     };
     let types = cx.types(field(node, "type_arguments"));
     let callee = cx.apply(callee, &types);
-    let arguments = cx.arguments(callee, list, |kind| is_function(kind) || kind == "object");
+    let arguments =
+        cx.arguments(callee, list, expected, |kind| is_function(kind) || kind == "object");
     cx.push(if is_new { Expr::New { callee, arguments } } else { Expr::Call { callee, arguments } })
 }
 
