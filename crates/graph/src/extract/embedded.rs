@@ -14,11 +14,28 @@ use crate::Language;
 /// Each level parses the text of those inside it once more.
 const MAX_NESTING: usize = 6;
 
+/// As in `thread_local!(static A: B = c)`, which is no tuple.
+fn holds_items(tokens: &str) -> bool {
+    let inside = tokens.strip_prefix('(').unwrap_or_default().trim_start();
+    ["static ", "pub ", "pub(", "struct ", "#[", "/// "]
+        .iter()
+        .any(|start| inside.starts_with(start))
+}
+
+fn without_brackets(mut range: Range) -> Range {
+    (range.start_byte, range.end_byte) = (range.start_byte + 1, range.end_byte - 1);
+    range.start_point.column += 1;
+    range.end_point.column = range.end_point.column.saturating_sub(1);
+    range
+}
+
 /// Only arguments that may hold a call or an item are worth a parse.
 fn ranges(marks: &[Mark<'_>], text: &str) -> Vec<Range> {
     let is_code = |node: &Node<'_>| {
         let tokens = text.get(node.byte_range()).unwrap_or_default();
-        tokens.starts_with('{') || tokens.get(1..).is_some_and(|inside| inside.contains(['(', '{']))
+        tokens.starts_with('{')
+            || holds_items(tokens)
+            || tokens.get(1..).is_some_and(|inside| inside.contains(['(', '{']))
     };
     let nodes = marks.iter().filter(|mark| mark.role == Role::Embedded).map(|mark| mark.node);
     nodes.filter(is_code).map(|node| node.range()).collect()
@@ -37,11 +54,17 @@ pub(super) fn parse(language: Language, text: &str, marks: &[Mark<'_>]) -> FxHas
     let (grammar, started) = ((language.row().grammar)(), Instant::now());
     for _ in 0..MAX_NESTING {
         for range in std::mem::take(&mut level) {
+            let tokens = text.get(range.start_byte..range.end_byte).unwrap_or_default();
+            let code = if holds_items(tokens) && tokens.ends_with(')') {
+                without_brackets(range)
+            } else {
+                range
+            };
             let time = LIMITS.time.saturating_sub(started.elapsed());
             let limits = Limits { bytes: ended.len(), time, ..LIMITS };
-            if let Ok(Some(tree)) = baba_syntax::parse_with(&grammar, &ended, &[range, end], limits)
+            if let Ok(Some(tree)) = baba_syntax::parse_with(&grammar, &ended, &[code, end], limits)
             {
-                if text.get(range.start_byte..range.end_byte).is_some_and(|it| it.contains('!')) {
+                if tokens.contains('!') {
                     level.extend(ranges(
                         &marks::find(language, &tree, text).unwrap_or_default(),
                         text,

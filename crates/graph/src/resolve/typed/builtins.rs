@@ -1,7 +1,7 @@
 //! The little that has to be known of the standard libraries: which types hold others, and how.
 
 use super::Resolver;
-use super::value::{Outside, Value};
+use super::value::{Outside, Projection, Value};
 use crate::extract::program::{INDEX, Space, Step};
 use crate::languages::Family;
 
@@ -44,6 +44,10 @@ impl<'g> Resolver<'g> {
             (Value::Tuple(items), Step::Element | Step::Index) => {
                 Value::union(items.iter().cloned())
             }
+            (Value::Projection(projection), _) => {
+                let actual = self.project(projection);
+                self.step(&actual, step)
+            }
             (Value::Generic(_), Step::Await) if self.is_dynamic() => of.clone(),
             (Value::Generic(generic), _) if step != Step::Enter => {
                 let bound = self.bound(*generic);
@@ -65,6 +69,23 @@ impl<'g> Resolver<'g> {
             (Value::Instance(..) | Value::Object(..), _) => self.unwrap_instance(of, step),
             _ => Value::Unknown,
         }
+    }
+
+    pub(super) fn project(&mut self, projection: &Projection<'g>) -> Value<'g> {
+        let actual = match &projection.of {
+            Value::Generic(_) | Value::Projection(_) => None,
+            of @ Value::Outside(_) if projection.name == "Item" => {
+                self.step(of, Step::Element).known()
+            }
+            of @ Value::Outside(_) if projection.name == "Output" => {
+                self.step(of, Step::Await).known()
+            }
+            of => self
+                .associated(of, projection.name)
+                .known()
+                .filter(|it| !matches!(it, Value::Outside(it) if it.name == projection.name)),
+        };
+        actual.unwrap_or_else(|| projection.declared.clone())
     }
 
     fn associated(&mut self, of: &Value<'g>, name: &'g str) -> Value<'g> {
@@ -159,6 +180,8 @@ impl<'g> Resolver<'g> {
         }
         let item = match (&it.of, it.name) {
             (_, "catch") => Value::Unknown,
+            // A thread-local is taken for its content.
+            (_, "with" | "try_with") => it.of.clone(),
             (_, "map_err" | "or_else" | "unwrap_or_else" | "inspect_err") => {
                 self.wrapped(&it.of, 1)
             }

@@ -163,6 +163,9 @@ impl<'g> Resolver<'g> {
         for (subject, bound) in &self.program(file).constraints {
             let is_about_it = match (self.eval(file, *subject), of) {
                 (Value::Generic(ours), Value::Generic(theirs)) => ours == *theirs,
+                (Value::Projection(ours), Value::Generic(theirs)) => {
+                    matches!(ours.declared, Value::Generic(it) if it == *theirs)
+                }
                 (subject, _) => fits(&subject, of, 1),
             };
             for bound in is_about_it.then(|| self.eval(file, *bound)).unwrap_or_default().options()

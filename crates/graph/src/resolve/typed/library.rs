@@ -68,7 +68,7 @@ const SCRIPT_METHODS: Table = &[
 const GO_FUNCTIONS: Table =
     &[("make new", Argument(Some(Step::Instance))), ("append", Argument(None))];
 const RUST_FUNCTIONS: Table =
-    &[("Some Ok Ready", Holding("Option")), ("take replace clone read", Argument(None))];
+    &[("Some Ok Ready", Holding("Option")), ("take replace clone read into_inner", Argument(None))];
 const RUST_METHODS: Table = &[
     (
         "clone to_owned to_vec as_ref as_mut as_deref as_deref_mut as_slice as_pin_mut as_ptr",
@@ -80,16 +80,16 @@ const RUST_METHODS: Table = &[
     ("par_iter into_par_iter collect", Items),
     ("unwrap expect unwrap_or unwrap_or_else unwrap_or_default unwrap_unchecked into_inner", Inner),
     ("get_or_insert get_or_insert_with get_or_init or_insert or_insert_with or_default", Inner),
-    ("get_ref get_unchecked_mut assume_init assume_init_ref assume_init_mut", Inner),
+    ("get_ref get_unchecked_mut assume_init assume_init_ref assume_init_mut load", Inner),
     ("lock try_lock read write borrow borrow_mut", Guard),
     ("next next_back peek find last first last_mut first_mut nth min max pop pop_front", Item),
     ("pop_back front back front_mut back_mut min_by_key max_by_key min_by max_by", Item),
-    ("get get_mut remove entry", Entry),
+    ("get get_mut remove entry get_unchecked", Entry),
     ("keys into_keys", Keys),
     ("values values_mut into_values", Values),
     ("enumerate", NumberedItems),
-    ("map", Mapped),
-    ("and_then filter_map flat_map find_map map_or map_or_else with", Chained),
+    ("map try_with", Mapped),
+    ("and_then filter_map flat_map find_map map_or map_or_else with with_borrow", Chained),
 ];
 
 fn find(table: Table, name: &str) -> Option<Returns> {
@@ -207,6 +207,7 @@ impl<'g> Resolver<'g> {
             Inner => self.wrapped(of, 0),
             Item => optional(self.step(of, Step::Element)),
             Items => list(self.step(of, Step::Element)),
+            Entry if callee.name == "get_unchecked" => self.step(of, Step::Index),
             Entry => optional(self.step(of, Step::Index)),
             Keys => list(self.wrapped(of, 0)),
             Values => list(self.step(of, Step::Index)),

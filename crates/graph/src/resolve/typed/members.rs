@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Resolver;
 use super::eval::Key;
-use super::value::{Env, Place, Value};
+use super::value::{Env, Place, Projection, Value};
 use crate::extract::program::{Origin, ScopeKind, Space, UNKNOWN};
 use crate::languages::Family;
 
@@ -25,6 +25,14 @@ impl<'g> Resolver<'g> {
             // Derived and blanket methods of the standard library.
             Family::Rust if space == Space::Value && !matches!(of, Value::Module(_)) => {
                 found.or_else(|| Some(of.outside_member(name)))
+            }
+            Family::Rust
+                if let Value::Type(inner) = of
+                    && matches!(**inner, Value::Generic(_) | Value::Projection(_)) =>
+            {
+                let declared = self.instance(&found.unwrap_or_default());
+                let projection = Projection { of: Value::clone(inner), name, declared };
+                Some(Value::Projection(Rc::new(projection)).type_of())
             }
             Family::Python if name == "__class__" => Some(of.clone().type_of()),
             _ => found,
@@ -62,6 +70,10 @@ impl<'g> Resolver<'g> {
             Value::Generic(generic) => {
                 let bound = it.bound(*generic);
                 it.member_for(&bound, this, name, space)
+            }
+            Value::Projection(projection) => {
+                let actual = it.project(projection);
+                it.member_for(&actual, &actual, name, space)
             }
             Value::Super(class) => {
                 let own = it.eval(class.file, it.scope(*class).this);

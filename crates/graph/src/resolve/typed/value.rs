@@ -41,6 +41,7 @@ pub(super) enum Value<'g> {
     Object(Place, Env<'g>),
     Function(Place, Env<'g>),
     Generic(Place),
+    Projection(Rc<Projection<'g>>),
     Super(Place),
     Tuple(Rc<[Value<'g>]>),
     Union(Rc<[Value<'g>]>),
@@ -54,6 +55,15 @@ pub(super) struct Outside<'g> {
     pub holds: Vec<Value<'g>>,
     /// What it is a member of.
     pub of: Value<'g>,
+}
+
+/// Rust's `T::Item`, which is known once `T` is.
+#[derive(Debug)]
+pub(super) struct Projection<'g> {
+    pub of: Value<'g>,
+    pub name: &'g str,
+    /// What the trait says of it.
+    pub declared: Value<'g>,
 }
 
 impl<'g> Outside<'g> {
@@ -127,6 +137,7 @@ impl<'g> Value<'g> {
                     && all(std::slice::from_ref(&a.of), std::slice::from_ref(&b.of))
             }
             (Self::Folder(a), Self::Folder(b)) => a == b,
+            (Self::Projection(a), Self::Projection(b)) => a.name == b.name,
             (Self::Type(a), Self::Type(b)) => a.is_like(b, depth),
             (Self::Tuple(a), Self::Tuple(b)) | (Self::Union(a), Self::Union(b)) => all(a, b),
             (Self::Module(a), Self::Module(b))
@@ -148,7 +159,7 @@ impl<'g> Value<'g> {
         let is_open = |part: &Self| depth == 0 || part.is_open_within(depth - 1);
         match self {
             Self::Unknown | Self::Module(_) | Self::Folder(_) | Self::Super(_) => false,
-            Self::Generic(_) | Self::Function(..) | Self::Object(..) => true,
+            Self::Generic(_) | Self::Projection(_) | Self::Function(..) | Self::Object(..) => true,
             Self::Outside(outside) => outside.holds.iter().any(is_open),
             Self::Type(inner) => is_open(inner),
             Self::Instance(_, env) => env.iter().any(|(_, value)| is_open(value)),
@@ -173,6 +184,11 @@ impl<'g> Value<'g> {
             }
             Self::Outside(it) => Self::outside(it.name, Vec::from_iter(it.holds.iter().map(inner))),
             Self::Type(of) => inner(of).type_of(),
+            Self::Projection(it) => Self::Projection(Rc::new(Projection {
+                of: inner(&it.of),
+                name: it.name,
+                declared: it.declared.clone(),
+            })),
             Self::Tuple(parts) => Self::Tuple(parts.iter().map(inner).collect()),
             Self::Union(options) => Self::union(options.iter().map(inner)),
             Self::Instance(place, own) => {

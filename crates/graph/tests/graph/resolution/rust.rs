@@ -71,6 +71,34 @@ async fn f(shared: Arc<Mutex<Vec<Job>>>, handle: Handle<Job>, state: State) {
     );
 }
 
+#[test]
+fn macros_and_associated_types() {
+    check(
+        r#"
+--- src/lib.rs
+struct Job;
+impl Job { fn new() -> Job { Job } fn run(&self) {} }
+trait Source { type Item; }
+trait Print { fn print(&self); }
+impl Source for Job { type Item = Job; }
+struct Queue<S: Source> { head: Option<S::Item> }
+thread_local!(static JOB: Job = Job::new()); //> Job.new
+fn show<S: Source>(item: S::Item) where S::Item: Print { item.print(); } //> ~Print.print
+async fn f(queue: Queue<Job>, job: Job) {
+    queue.head.unwrap().run(); //> Job.run
+    JOB.with(|job| job.run()); //> Job.run
+    select! {
+        _ = job.run() => { Job::new(); } //> Job.run Job.new
+        Some(x) = job.run(), if true => Job::new(), //> Job.run Job.new
+    }
+    json!({ "a": Job::new(), "b": [job.run()] }); //> Job.new Job.run
+    info!(name = %job.run(), "{}", Job::new()); //> Job.run Job.new
+    assert!(matches!(job.run(), Some(x) if job.run())); //> Job.run Job.run
+}
+"#,
+    );
+}
+
 const TRAITS: &str = r#"
 --- src/lib.rs
 trait Read { fn read(&self); fn skip(&self) { self.read() } } //> Read.read

@@ -73,11 +73,13 @@ class Job extends Base {
 }
 type Visit = (job: Job) => void;
 function each(visit: Visit) {}
+function pair<T>(item: T, visit: (item: T) => void) {}
 function isJob(x: unknown): x is Job { return true; }
 function f(jobs: Job[], { first }: { first: Job }, byName: Map<string, Job>, x: any) {
   jobs.filter(Boolean).forEach((job) => job.stop()); //> Job.stop
   each((job) => job.stop()); //> each Job.stop
   first.stop(); //> Job.stop
+  pair(first, (job) => job.stop()); //> pair Job.stop
   for (const [, job] of byName) job.stop(); //> Job.stop
   (x as Job).stop(); //> Job.stop
   if (x instanceof Job) x.stop(); //> Job.stop
