@@ -1,5 +1,6 @@
 //! The command line: arguments, rendering and exit codes. No other crate prints or exits.
 
+mod allocator;
 mod commands;
 mod failure;
 mod findings;
@@ -62,6 +63,13 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let cli = Cli::parse();
+    if matches!(cli.command, Some(Command::Graph(_))) {
+        // SAFETY: only the arguments have been read so far.
+        #[allow(unsafe_code)]
+        unsafe {
+            allocator::use_for_parsing();
+        }
+    }
     let ui = Ui::new(cli.global.json);
     let name = cli.command.as_ref().map_or("status", Command::name);
     match run(cli, &ui) {
