@@ -128,6 +128,8 @@ pub(crate) enum Step {
     Parameter(u8),
     /// What a function returns, whatever it is given.
     Result,
+    /// The bases of a class that `super(Class, self)` names.
+    Super,
     /// The type that a function tests for.
     Guarded,
     /// The same value, but nothing holds the program to it.

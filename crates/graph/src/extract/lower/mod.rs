@@ -1,25 +1,25 @@
-//! From a syntax tree to a [`Program`]. This file has the tools, and each language has its rules.
+//! From a syntax tree to a [`Program`]. This file has the walk, and each language has its rules.
 
+mod exprs;
 mod finish;
 mod go;
 mod python;
 mod rust;
+mod scopes;
 mod script;
 
 use baba_syntax::{Node, Tree, node};
 use rustc_hash::FxHashMap;
 
 use super::program::{
-    Binding, Expr, ExprId, List, NameId, Origin, Program, Scope, ScopeId, ScopeKind, Space, Step,
-    TOP, UNKNOWN,
+    Binding, Expr, ExprId, List, NameId, Origin, Program, Scope, ScopeId, ScopeKind, Step, TOP,
+    UNKNOWN,
 };
 use crate::facts::Facts;
 use crate::languages::Family;
 
 /// Code nested deeper than this is not lowered, so its calls stay unresolved.
 const MAX_DEPTH: u32 = 150;
-/// More alternatives or arguments than this say nothing more about a type.
-const MAX_LIST: usize = 24;
 
 /// What the query found, by the byte at which each name starts.
 #[derive(Default)]
@@ -126,7 +126,6 @@ fn has_keyword(node: Node<'_>, keyword: &str) -> bool {
     (0..4).map_while(|index| node.child(index)).any(|child| child.kind() == keyword)
 }
 
-/// Walking the tree.
 impl<'a> Lowering<'a> {
     fn text(&self, node: Node<'_>) -> &'a str {
         node::text(node, self.text)
@@ -223,228 +222,5 @@ impl<'a> Lowering<'a> {
             binding.until.get_or_insert(now);
         }
         result
-    }
-}
-
-/// Making expressions.
-impl Lowering<'_> {
-    fn now(&self) -> ExprId {
-        self.program.exprs.len() as ExprId
-    }
-
-    fn push(&mut self, expr: Expr) -> ExprId {
-        self.program.exprs.push(expr);
-        self.now() - 1
-    }
-
-    fn intern(&mut self, name: &str) -> NameId {
-        if let Some(id) = self.names.get(name) {
-            return *id;
-        }
-        let id = self.program.name_ends.len() as NameId;
-        self.program.spelling.push_str(name);
-        self.program.name_ends.push(self.program.spelling.len() as u32);
-        self.names.insert(name.to_owned(), id);
-        id
-    }
-
-    fn list(&mut self, items: &[ExprId]) -> List {
-        let (start, items) = (self.program.lists.len() as u32, &items[..items.len().min(MAX_LIST)]);
-        self.program.lists.extend(items);
-        List { start: if items.is_empty() { 0 } else { start }, length: items.len() as u32 }
-    }
-
-    /// If the query marked a call at this name, `callee` is what it calls.
-    fn at_site(&mut self, name: Node<'_>, callee: ExprId) -> ExprId {
-        if let Some(site) = self.places.sites.get(&name.start_byte()) {
-            self.facts.body.sites[*site as usize].callee = callee;
-        }
-        callee
-    }
-
-    fn name(&mut self, name: &str, space: Space) -> ExprId {
-        let name = self.intern(name);
-        self.push(Expr::Name { name, scope: self.scope, space })
-    }
-
-    fn name_at(&mut self, node: Node<'_>, space: Space) -> ExprId {
-        let name = self.name(self.text(node), space);
-        self.at_site(node, name)
-    }
-
-    fn member(&mut self, of: ExprId, name: &str, space: Space) -> ExprId {
-        let name = self.intern(name);
-        self.push(Expr::Member { of, name, space })
-    }
-
-    fn member_at(&mut self, of: ExprId, node: Option<Node<'_>>, space: Space) -> ExprId {
-        let Some(node) = node else { return UNKNOWN };
-        let member = self.member(of, self.text(node), space);
-        self.at_site(node, member)
-    }
-
-    fn step(&mut self, of: ExprId, step: Step) -> ExprId {
-        if of == UNKNOWN { UNKNOWN } else { self.push(Expr::Step { of, step }) }
-    }
-
-    fn nth(&mut self, of: ExprId, place: usize, step: fn(u8) -> Step) -> ExprId {
-        u8::try_from(place).map_or(UNKNOWN, |place| self.step(of, step(place)))
-    }
-
-    fn import(&mut self, specifier: &str) -> ExprId {
-        let specifier = self.intern(specifier);
-        self.push(Expr::Import(specifier))
-    }
-
-    fn builtin(&mut self, name: &str, holds: &[ExprId]) -> ExprId {
-        let (name, arguments) = (self.intern(name), self.list(holds));
-        self.push(Expr::Builtin { name, arguments })
-    }
-
-    fn apply(&mut self, of: ExprId, types: &[ExprId]) -> ExprId {
-        if types.is_empty() {
-            return of;
-        }
-        let arguments = self.list(types);
-        self.push(Expr::Apply { of, arguments })
-    }
-
-    fn tuple(&mut self, items: &[ExprId]) -> ExprId {
-        let items = self.list(items);
-        self.push(Expr::Tuple(items))
-    }
-
-    fn union(&mut self, options: &[ExprId]) -> ExprId {
-        let known: Vec<_> = options.iter().copied().filter(|id| *id != UNKNOWN).collect();
-        match known[..] {
-            [] => UNKNOWN,
-            [only] => only,
-            _ => {
-                let options = self.list(&known);
-                self.push(Expr::Union(options))
-            }
-        }
-    }
-
-    fn exprs(&mut self, node: Node<'_>) -> Vec<ExprId> {
-        node::children(node).map(|child| self.expr(child)).collect()
-    }
-
-    fn types(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        parts(list).map(|child| self.ty(child)).collect()
-    }
-
-    /// A literal collection. Its first few items stand for all.
-    fn collection(&mut self, name: &str, items: &[ExprId]) -> ExprId {
-        let item = self.union(&items[..items.len().min(4)]);
-        self.builtin(name, &[item])
-    }
-}
-
-/// Scopes and bindings.
-impl Lowering<'_> {
-    fn scope_mut(&mut self, id: ScopeId) -> &mut Scope {
-        &mut self.program.scopes[id as usize]
-    }
-
-    /// `name` ties the scope to a symbol, if the query found one there.
-    fn open(&mut self, kind: ScopeKind, name: Option<Node<'_>>) -> ScopeId {
-        let symbol = name.and_then(|name| self.places.symbols.get(&name.start_byte())).copied();
-        self.program.scopes.push(Scope { symbol, ..Scope::new(kind, self.scope) });
-        self.program.scopes.len() as ScopeId - 1
-    }
-
-    fn inside<T>(&mut self, scope: ScopeId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.scope, scope);
-        let result = work(self);
-        self.scope = outer;
-        result
-    }
-
-    fn block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.open(ScopeKind::Block, None);
-        self.inside(scope, work)
-    }
-
-    /// Lowers a function's body, and tells what it returns and yields.
-    fn body(&mut self, result: ExprId, work: impl FnOnce(&mut Self)) -> Frame {
-        let outer = std::mem::replace(&mut self.frame, Frame { result, ..Frame::default() });
-        self.branch(work);
-        std::mem::replace(&mut self.frame, outer)
-    }
-
-    fn set_signature(
-        &mut self,
-        id: ScopeId,
-        generics: &[ExprId],
-        inputs: &[ExprId],
-        result: ExprId,
-    ) {
-        let (generics, inputs) = (self.list(generics), self.list(inputs));
-        let scope = self.scope_mut(id);
-        (scope.generics, scope.inputs, scope.result) = (generics, inputs, result);
-    }
-
-    /// Gives a type its `self`, and returns the type.
-    fn define_class(&mut self, class: ScopeId) -> ExprId {
-        let definition = self.push(Expr::Define(class));
-        let bound = self.step(definition, Step::Instance);
-        self.scope_mut(class).this = self.push(Expr::Generic { bound });
-        definition
-    }
-
-    /// The type of `self` in the class that the text is in.
-    fn self_type(&self) -> ExprId {
-        self.class.map_or(UNKNOWN, |class| self.program.scope(class).this)
-    }
-
-    fn declare_generic(&mut self, name: &str, space: Space) -> ExprId {
-        let generic = self.push(Expr::Generic { bound: UNKNOWN });
-        self.bind(name, space, generic, Origin::Item);
-        generic
-    }
-
-    fn add_bound(&mut self, generic: ExprId, added: ExprId) {
-        if let Expr::Generic { bound } = self.program.expr(generic) {
-            let bound = self.union(&[bound, added]);
-            self.program.exprs[generic as usize] = Expr::Generic { bound };
-        }
-    }
-
-    fn extension(&mut self, owner: &str, target: ExprId) -> ScopeId {
-        let (owner, scope) = (self.intern(owner), self.open(ScopeKind::Extension, None));
-        self.scope_mut(scope).result = target;
-        self.program.extensions.push((owner, scope));
-        scope
-    }
-
-    fn publish(&mut self, name: &str) {
-        let name = self.intern(name);
-        self.program.published.push(name);
-    }
-
-    fn bind(&mut self, name: &str, space: Space, value: ExprId, origin: Origin) {
-        self.bind_in(self.scope, name, space, value, origin);
-    }
-
-    fn bind_in(&mut self, scope: ScopeId, name: &str, space: Space, value: ExprId, origin: Origin) {
-        let name = self.intern(name);
-        if origin != Origin::Narrowed {
-            self.first_bindings.entry((scope, name)).or_insert(self.bindings.len());
-        }
-        let from = if origin == Origin::Item { 0 } else { self.now() };
-        self.bindings.push((scope, Binding { name, space, origin, value, from, until: None }));
-    }
-
-    /// The nearest scope that has bound a name so far, and how it first did.
-    fn declaration(&self, name: &str) -> Option<(ScopeId, Binding)> {
-        let name = *self.names.get(name)?;
-        let is_lexical = |id: &ScopeId| {
-            !matches!(self.program.scope(*id).kind, ScopeKind::Type | ScopeKind::Extension)
-        };
-        let mut scopes = self.program.outwards(self.scope).filter(is_lexical);
-        scopes
-            .find_map(|scope| self.first_bindings.get(&(scope, name)))
-            .map(|at| self.bindings[*at])
     }
 }

@@ -242,6 +242,13 @@ impl<'g> Resolver<'g> {
         match step {
             Step::Instance => self.instance(of),
             Step::TypeOf => of.clone().type_of(),
+            Step::Super => of.map(|it| {
+                if let Value::Instance(class, _) = it {
+                    Value::Super(class)
+                } else {
+                    Value::Unknown
+                }
+            }),
             Step::Assumed => {
                 self.infer();
                 of.clone()

@@ -168,8 +168,10 @@ impl<'g> Resolver<'g> {
                 }
                 (subject, _) => fits(&subject, of, 1),
             };
-            for bound in is_about_it.then(|| self.eval(file, *bound)).unwrap_or_default().options()
-            {
+            if !is_about_it {
+                continue;
+            }
+            for bound in self.eval(file, *bound).options() {
                 if let Some((found, _)) = self
                     .traits_of(bound)
                     .iter()

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Resolver;
 use super::eval::Key;
+use super::names::MAX_BINDINGS;
 use super::value::{Env, Place, Projection, Value};
 use crate::extract::program::{Origin, ScopeKind, Space, UNKNOWN};
 use crate::languages::Family;
@@ -179,7 +180,8 @@ impl<'g> Resolver<'g> {
         space: Space,
     ) -> Option<(Value<'g>, Origin)> {
         let bindings = self.program(scope.file).bindings(scope.index, name);
-        let bindings = || bindings.iter().filter(|binding| binding.space == space);
+        let bindings =
+            || bindings.iter().take(MAX_BINDINGS).filter(|binding| binding.space == space);
         bindings().next()?;
         if let Some(declared) = bindings().find(|binding| binding.origin == Origin::Declared) {
             return Some((self.eval(scope.file, declared.value), Origin::Declared));

@@ -11,6 +11,8 @@ use crate::languages::Family;
 
 /// A name that is assigned more often than this is known by its latest few values.
 const MAX_ASSIGNMENTS: usize = 6;
+/// Nor are more of its bindings looked at than this.
+pub(super) const MAX_BINDINGS: usize = 256;
 /// When a scope has run to its end.
 pub(super) const LATE: ExprId = ExprId::MAX;
 
@@ -92,6 +94,7 @@ impl<'g> Resolver<'g> {
     ) -> Option<Value<'g>> {
         let holds = |binding: &Binding, time| binding.until.is_none_or(|until| time < until);
         let earlier = &bindings[..bindings.partition_point(|it| it.from <= time)];
+        let earlier = &earlier[earlier.len().saturating_sub(MAX_BINDINGS)..];
         let visible =
             || earlier.iter().filter(|it| it.space == space && it.origin != Origin::Attribute);
         let declared = visible().rfind(|it| it.origin == Origin::Declared);

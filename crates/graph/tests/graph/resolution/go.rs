@@ -19,6 +19,13 @@ func open() { open() } //> open@cart/open_windows.go
 package cart_test
 import . "example.com/shop/v2/cart"
 func TestNew() { New(); open() } //> New
+--- v2-tools/a.go
+package kit
+func Fix() {}
+--- fix.go
+package main
+import "example.com/shop/v2/v2-tools"
+func fix() { kit.Fix() } //> Fix
 --- main.go
 package main
 import (

@@ -76,6 +76,7 @@ class Right(Base):
 class Both(Left, Right):
     def go(self):
         self.save() #> Right.save
+        super(Right, self).save() #> Base.save
         self.other = Left() #> Base.__init__ Left
         self.other.save() #> ~Base.save
 Both.make().go() #> Base.make ~Both.go

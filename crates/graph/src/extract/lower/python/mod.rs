@@ -151,6 +151,12 @@ fn call(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     let (function, list) = (field(node, "function"), field(node, "arguments"));
     let callee = cx.expr(function);
     match (function.map_or("", |function| cx.text(function)), cx.class) {
+        ("super", _)
+            if let Some(named) = list.and_then(first).filter(|it| it.kind() == "identifier") =>
+        {
+            let class = cx.typed(named);
+            return cx.step(class, Step::Super);
+        }
         ("super", Some(class)) => return cx.push(Expr::Super(class)),
         ("cast" | "typing.cast" | "t.cast", _) => {
             parts(list).skip(1).for_each(|value| _ = cx.expr(value));

@@ -26,6 +26,13 @@ const SYSTEMS: &[&str] = &[
     "windows",
 ];
 
+/// The commonest of the language's own names, for which no import need be read.
+const PREDECLARED: &[&str] = &[
+    "any", "append", "bool", "byte", "cap", "close", "copy", "delete", "error", "float64", "int",
+    "int32", "int64", "len", "make", "new", "panic", "rune", "string", "uint", "uint8", "uint16",
+    "uint32", "uint64", "uintptr",
+];
+
 /// The system that a file's name ties it to.
 fn system(file: &str) -> Option<&str> {
     path::name(file).split(['_', '.']).skip(1).find(|word| SYSTEMS.contains(word))
@@ -103,6 +110,19 @@ impl<'g> Resolver<'g> {
         })
     }
 
+    /// An imported package whose name is not that of its folder.
+    fn unusual_import(&mut self, file: FileId, name: &str) -> Option<Value<'g>> {
+        let imports =
+            self.program(file).bindings_in(TOP).iter().filter(|it| it.space == Space::Type);
+        for import in imports.filter(|_| !PREDECLARED.contains(&name)) {
+            let package = self.eval(file, import.value);
+            if self.files_of(&package).first().is_some_and(|it| self.package_name(*it) == name) {
+                return Some(package);
+            }
+        }
+        None
+    }
+
     /// A name that no function around it binds.
     pub(in crate::resolve::typed) fn go_global(&mut self, from: Place, name: &'g str) -> Value<'g> {
         let (top, package) = (from.with(TOP), self.package_name(from.file));
@@ -111,9 +131,9 @@ impl<'g> Resolver<'g> {
         }
         let dir = path::parent(self.graph.path(from.file));
         let own = self.package_member(dir, name, |it, file| it.package_name(file) == package);
-        own.or_else(|| {
-            let is_exported = name.starts_with(char::is_uppercase);
-            is_exported.then(|| self.through_globs(top, name, Space::Value, &mut Vec::new()))?
+        own.or_else(|| match name.starts_with(char::is_uppercase) {
+            true => self.through_globs(top, name, Space::Value, &mut Vec::new()),
+            false => self.unusual_import(from.file, name),
         })
         .unwrap_or_else(|| Value::outside(name, []))
     }
