@@ -92,6 +92,25 @@ const RUST_METHODS: Table = &[
     ("and_then filter_map flat_map find_map map_or map_or_else with with_borrow", Chained),
 ];
 
+/// Whether so many calls of this name are of the language's own strings and containers that the
+/// name says nothing.
+pub(super) fn is_commonplace(family: Family, method: &str) -> bool {
+    let (table, others): (Table, _) = match family {
+        Family::Python => {
+            (PYTHON_METHODS, "append extend add update join split strip format replace")
+        }
+        Family::Script => {
+            (SCRIPT_METHODS, "push forEach includes join split set has toString replace")
+        }
+        Family::Rust => (
+            RUST_METHODS,
+            "len is_empty contains starts_with as_str to_string into join count all any then push insert extend",
+        ),
+        _ => return false,
+    };
+    find(table, method).is_some() || others.split(' ').any(|name| name == method)
+}
+
 fn find(table: Table, name: &str) -> Option<Returns> {
     let has = |names: &str| names.contains(name) && names.split(' ').any(|it| it == name);
     table.iter().find(|(names, _)| has(names)).map(|(_, returns)| *returns)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Resolver;
 use super::aliases::{names_of, own_names};
+use super::library::is_commonplace;
 use super::names::LATE;
 use super::value::{Place, Value};
 use crate::extract::program::{Expr, ExprId, ScopeKind, Space, Step, TOP};
@@ -105,6 +106,9 @@ impl<'g> Resolver<'g> {
     }
 
     fn guesses(&self, file: FileId, site: &Site) -> Vec<Link> {
+        if is_commonplace(self.family, &site.name) {
+            return Vec::new();
+        }
         let found = self.namesakes(file, site, Kind::Method);
         if found.len() > MAX_GUESSES { Vec::new() } else { links(found, Confidence::Guess) }
     }

@@ -19,8 +19,10 @@ class C:
         run() #> run
         getcwd().real
         "".run()
+    def get(self): pass
 def later(thing):
     thing.run() #> ?C.run
+    thing.get()
 --- tests/test_a.py
 class Fake:
     def run(self): pass
