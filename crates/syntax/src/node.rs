@@ -1,6 +1,6 @@
 //! Reading nodes. Nothing here recurses, since input can nest without end.
 
-use tree_sitter::Node;
+use tree_sitter::{Node, TreeCursor};
 
 /// The text of `node`, in the `source` that it was parsed from.
 pub fn text<'s>(node: Node<'_>, source: &'s str) -> &'s str {
@@ -14,12 +14,12 @@ pub fn line(node: Node<'_>) -> usize {
 
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    children_with_fields(node).map(|(_, child)| child)
+    children_with(node, |_| ()).map(|((), child)| child)
 }
 
 /// The named children that fill `field`.
 pub fn fields<'t>(node: Node<'t>, field: &str) -> impl Iterator<Item = Node<'t>> {
-    children_with_fields(node)
+    children_with(node, TreeCursor::field_name)
         .filter_map(move |(name, child)| (name == Some(field)).then_some(child))
 }
 
@@ -28,11 +28,14 @@ pub fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
     children(node).find(|child| child.kind() == kind)
 }
 
-fn children_with_fields(node: Node<'_>) -> impl Iterator<Item = (Option<&str>, Node<'_>)> {
+fn children_with<'t, T>(
+    node: Node<'t>,
+    read: impl Fn(&TreeCursor<'t>) -> T,
+) -> impl Iterator<Item = (T, Node<'t>)> {
     let mut cursor = node.walk();
     let mut has_next = cursor.goto_first_child();
     let all = std::iter::from_fn(move || {
-        let child = has_next.then(|| (cursor.field_name(), cursor.node()))?;
+        let child = has_next.then(|| (read(&cursor), cursor.node()))?;
         has_next = cursor.goto_next_sibling();
         Some(child)
     });

@@ -118,7 +118,7 @@ fn first(node: Node<'_>) -> Option<Node<'_>> {
 
 /// The named children of a node that may be absent.
 fn parts(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
-    node.into_iter().flat_map(node::children)
+    node.into_iter().filter(|node| node.named_child_count() > 0).flat_map(node::children)
 }
 
 /// Whether one of the first few children is this keyword.
@@ -181,10 +181,13 @@ impl<'a> Lowering<'a> {
 
     /// Looks inside a node whose own value does not matter.
     fn walk(&mut self, node: Node<'_>) -> ExprId {
-        if node.named_child_count() > 0 {
-            for child in node::children(node).filter(|child| child.child_count() > 0) {
-                self.expr(child);
-            }
+        match node.named_child_count() {
+            0 => {}
+            // A cursor costs an allocation.
+            1 => _ = self.expr(node.named_child(0).filter(|child| child.child_count() > 0)),
+            _ => node::children(node)
+                .filter(|child| child.child_count() > 0)
+                .for_each(|child| _ = self.expr(child)),
         }
         UNKNOWN
     }

@@ -79,6 +79,7 @@ function f(jobs: Job[], { first }: { first: Job }, byName: Map<string, Job>, x: 
   jobs.filter(Boolean).forEach((job) => job.stop()); //> Job.stop
   each((job) => job.stop()); //> each Job.stop
   first.stop(); //> Job.stop
+  each((job) => { job.run = () => job; job.run(); }); //> each Base.run
   pair(first, (job) => job.stop()); //> pair Job.stop
   for (const [, job] of byName) job.stop(); //> Job.stop
   (x as Job).stop(); //> Job.stop

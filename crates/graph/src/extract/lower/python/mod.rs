@@ -18,10 +18,12 @@ fn expr(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     match node.kind() {
         "identifier" => cx.name_at(node, Space::Value),
         "attribute" => {
-            let of = cx.expr_of(node, "object");
+            let of = cx.expr(node.child(0));
             cx.member_at(of, field(node, "attribute"), Space::Value)
         }
         "call" => call(cx, node),
+        "expression_statement" | "block" | "keyword_argument" => cx.walk(node),
+        "integer" | "none" | "true" | "false" => UNKNOWN,
         "string" | "concatenated_string" => {
             if cx.text(node).contains('{') {
                 cx.walk(node);

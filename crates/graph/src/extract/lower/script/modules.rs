@@ -5,7 +5,7 @@ use baba_syntax::{Node, node};
 use super::{definitions, is_function, named, unquoted};
 use crate::extract::lower::{Lowering, field, first, parts};
 use crate::extract::program::{
-    DEFAULT, EXPORTS, ExprId, GLOB, Origin, ScopeId, Space, Step, TOP, UNKNOWN,
+    Binding, DEFAULT, EXPORTS, Expr, ExprId, GLOB, Origin, ScopeId, Space, Step, TOP, UNKNOWN,
 };
 
 const BOTH: [Space; 2] = [Space::Value, Space::Type];
@@ -115,14 +115,20 @@ pub(super) fn assign(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     value
 }
 
+/// Whether a name holds something made here. A parameter or a typed variable has its type's members.
+fn is_own(cx: &Lowering<'_>, binding: Binding) -> bool {
+    let value = cx.program.expr(binding.value);
+    binding.origin != Origin::Declared
+        && !matches!(value, Expr::Unknown | Expr::Step { step: Step::Parameter(_), .. })
+}
+
 fn assign_member(cx: &mut Lowering<'_>, left: Node<'_>, right: Option<Node<'_>>) -> ExprId {
     let (object, key) = (cx.text_of(left, "object"), field(left, "property"));
     let (name, of) = (cx.text_of(left, "property"), cx.expr_of(left, "object"));
     let is_export = matches!(object, "exports" | "module.exports");
     let is_whole = name == "exports" && object == "module";
     let owner = object.strip_suffix(".prototype").unwrap_or(object);
-    let is_extension =
-        !is_export && cx.declaration(owner).is_some_and(|(_, it)| it.value != UNKNOWN);
+    let is_extension = !is_export && cx.declaration(owner).is_some_and(|(_, it)| is_own(cx, it));
     let target = if is_extension { cx.name(owner, Space::Value) } else { UNKNOWN };
     let this = if owner == object { target } else { cx.step(target, Step::Instance) };
 
