@@ -19,8 +19,10 @@ class C:
         run() #> run
         getcwd().real
         "".run()
+    def get(self): pass
 def later(thing):
     thing.run() #> ?C.run
+    thing.get()
 --- tests/test_a.py
 class Fake:
     def run(self): pass
@@ -76,6 +78,7 @@ class Right(Base):
 class Both(Left, Right):
     def go(self):
         self.save() #> Right.save
+        super(Right, self).save() #> Base.save
         self.other = Left() #> Base.__init__ Left
         self.other.save() #> ~Base.save
 Both.make().go() #> Base.make ~Both.go

@@ -18,10 +18,12 @@ fn expr(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     match node.kind() {
         "identifier" => cx.name_at(node, Space::Value),
         "attribute" => {
-            let of = cx.expr_of(node, "object");
+            let of = cx.expr(node.child(0));
             cx.member_at(of, field(node, "attribute"), Space::Value)
         }
         "call" => call(cx, node),
+        "expression_statement" | "block" | "keyword_argument" => cx.walk(node),
+        "integer" | "none" | "true" | "false" => UNKNOWN,
         "string" | "concatenated_string" => {
             if cx.text(node).contains('{') {
                 cx.walk(node);
@@ -151,6 +153,12 @@ fn call(cx: &mut Lowering<'_>, node: Node<'_>) -> ExprId {
     let (function, list) = (field(node, "function"), field(node, "arguments"));
     let callee = cx.expr(function);
     match (function.map_or("", |function| cx.text(function)), cx.class) {
+        ("super", _)
+            if let Some(named) = list.and_then(first).filter(|it| it.kind() == "identifier") =>
+        {
+            let class = cx.typed(named);
+            return cx.step(class, Step::Super);
+        }
         ("super", Some(class)) => return cx.push(Expr::Super(class)),
         ("cast" | "typing.cast" | "t.cast", _) => {
             parts(list).skip(1).for_each(|value| _ = cx.expr(value));
