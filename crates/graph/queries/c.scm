@@ -6,6 +6,7 @@
     (_ (function_declarator declarator: (identifier) @name))
     (_ (pointer_declarator (function_declarator declarator: (identifier) @name)))]
   body: (_) @body) @function
+((translation_unit (function_definition (storage_class_specifier) @private) @function) (#eq? @private "static"))
 (struct_specifier name: (type_identifier) @name body: (_) @body) @class
 (union_specifier name: (type_identifier) @name body: (_) @body) @class
 (enum_specifier name: (type_identifier) @name body: (_) @body) @enum

@@ -4,6 +4,8 @@
     (dot_index_expression table: (_) @owner field: (_) @name)
     (method_index_expression table: (_) @owner method: (_) @name)]
   body: (_)? @body) @function
+(function_declaration "local" @private) @function
+(variable_declaration "local" @private (assignment_statement) @function)
 (assignment_statement
   (variable_list . name: [(identifier) @name (dot_index_expression table: (_) @owner field: (_) @name)])
   (expression_list . value: (function_definition body: (_)? @body))) @function

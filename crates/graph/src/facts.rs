@@ -69,6 +69,8 @@ pub struct Symbol {
     pub body_start: u32,
     /// A test case that a runner would pick up.
     pub is_test: bool,
+    /// No other file can name it. Only the languages that go by name say so.
+    pub is_private: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,8 +133,15 @@ impl Facts {
     pub fn used_names(&self) -> impl Iterator<Item = &str> {
         let called = self.body.sites.iter().map(|site| site.name.as_str());
         let program = &self.body.program;
+        // Scala's import holds several names, and any word of it may be the one that is renamed.
+        let aliased =
+            self.body.imports.iter().filter(|it| it.detail.is_some() || it.name.contains(' '));
+        let imported = aliased.flat_map(|import| import.name.split(['.', '\\', '{', ',', ' ']));
         let renamed = program.renames.iter().map(|rename| program.name(rename.from));
-        called.chain(self.body.bases.iter().map(|base| base.name.as_str())).chain(renamed)
+        called
+            .chain(self.body.bases.iter().map(|base| base.name.as_str()))
+            .chain(renamed)
+            .chain(imported)
     }
 }
 

@@ -34,6 +34,7 @@ enum Capture {
     Detail,
     Value,
     Test,
+    Private,
     Signature,
     /// Only a predicate reads it.
     Other,
@@ -48,6 +49,7 @@ pub(super) struct Mark<'t> {
     pub receiver: Option<Node<'t>>,
     pub detail: Option<Node<'t>>,
     pub is_test: bool,
+    pub is_private: bool,
     pub is_signature: bool,
 }
 
@@ -73,6 +75,7 @@ fn capture(name: &str) -> Capture {
         "owner" => Capture::Owner,
         "receiver" => Capture::Receiver,
         "detail" => Capture::Detail,
+        "private" => Capture::Private,
         "test" => Capture::Test,
         _ => (Kind::ALL.into_iter().find(|kind| kind.name() == name))
             .map_or(Capture::Other, |kind| Capture::Role(Role::Definition(kind))),
@@ -104,6 +107,7 @@ pub(super) fn find<'t>(
     while let Some(found) = matches.next() {
         let (mut subject, mut is_test, mut is_signature, mut is_class) =
             (None, false, false, false);
+        let mut is_private = false;
         let [mut name, mut body, mut owner, mut receiver, mut detail] = [None; 5];
         for part in found.captures() {
             let node = Some(part.node);
@@ -114,6 +118,7 @@ pub(super) fn find<'t>(
                 Capture::Owner => owner = node,
                 Capture::Receiver => receiver = node,
                 Capture::Detail => detail = node,
+                Capture::Private => is_private = true,
                 Capture::Test => is_test = true,
                 Capture::Signature => is_signature = true,
                 Capture::Value => {
@@ -132,6 +137,7 @@ pub(super) fn find<'t>(
             receiver,
             detail,
             is_test,
+            is_private,
             is_signature,
         }));
     }
@@ -158,6 +164,7 @@ impl<'t> Mark<'t> {
             self.owner = self.owner.or(other.owner);
             self.receiver = self.receiver.or(other.receiver);
             self.detail = self.detail.or(other.detail);
+            self.is_private |= other.is_private;
             self.is_test |= other.is_test;
         }
         is_same

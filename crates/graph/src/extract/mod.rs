@@ -2,7 +2,7 @@
 //!
 //! | Capture | Marks | With |
 //! |---|---|---|
-//! | `@function`, `@class` or another [`Kind`] | A definition | `@name`; `@body`, `@owner`, `@test` |
+//! | `@function`, `@class` or another [`Kind`] | A definition | `@name`; `@body`, `@owner`, `@test`, `@private` |
 //! | `@block` | Code whose functions belong to a type defined elsewhere | `@owner` |
 //! | `@call` | The callee's name | `@receiver` |
 //! | `@skip` | A name that another pattern takes for a call, and is none | |
@@ -84,6 +84,7 @@ pub(crate) fn empty(file: &str, text: &str) -> Facts {
         bytes: 0..text.len() as u32,
         body_start: 0,
         is_test: false,
+        is_private: false,
     };
     Facts { symbols: vec![module], ..Facts::default() }
 }
@@ -220,6 +221,8 @@ impl Builder<'_> {
             bytes: start as u32..end as u32,
             body_start: mark.body.map_or(end, |body| body.start_byte()) as u32,
             is_test: mark.is_test,
+            // A header is a part of each file that includes it.
+            is_private: mark.is_private && !path::extension(self.file).starts_with('h'),
         };
         let prefix = self.take_prefix(mark.node);
         let decorators =

@@ -44,6 +44,13 @@ impl Graph<'_> {
         sites.flat_map(calls).collect()
     }
 
+    fn names_of(&self, symbol: SymbolId) -> std::sync::Arc<[String]> {
+        match Resolver::new(self, symbol.file) {
+            Some(_) => typed::names_of(self, symbol),
+            None => by_name::names_of(self, symbol),
+        }
+    }
+
     /// The files of its family that use one of a symbol's `names`, in order.
     fn files_naming(&self, symbol: SymbolId, names: &[String]) -> Vec<FileId> {
         let mut files: Vec<_> = names.iter().flat_map(|name| self.files_using(name)).collect();
@@ -55,7 +62,7 @@ impl Graph<'_> {
 
     /// Every call of a symbol, guesses included, in order.
     pub fn callers(&self, callee: SymbolId) -> Vec<Call> {
-        let names = typed::names_of(self, callee);
+        let names = self.names_of(callee);
         let calls = (self.files_naming(callee, &names).into_par_iter()).flat_map_iter(|file| {
             self.calls_where(file, |site| names.binary_search(&site.name).is_ok())
         });
@@ -79,7 +86,7 @@ impl Graph<'_> {
 
     /// The types that have this one among their [`Self::bases`].
     pub fn subtypes(&self, base: SymbolId) -> Vec<Link> {
-        let files = self.files_naming(base, &typed::names_of(self, base)).into_iter();
+        let files = self.files_naming(base, &self.names_of(base)).into_iter();
         if let Some(mut resolver) = Resolver::new(self, base.file) {
             return resolver.subtypes(base, files);
         }

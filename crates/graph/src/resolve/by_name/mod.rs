@@ -79,18 +79,23 @@ pub(super) fn targets(graph: &Graph<'_>, file: FileId, site: &Site) -> Vec<Link>
     }
 }
 
-/// The other names under which a file may call `target`.
-pub(super) fn aliases(graph: &Graph<'_>, file: FileId, target: SymbolId) -> Vec<String> {
-    let name = &graph.symbol(target).name;
-    let own = OWN_CLASS
-        .into_iter()
-        .filter(|_| file == target.file && graph.symbol(target).kind.is_type());
-    View::new(graph, file.module())
-        .imports()
-        .aliases_of(name)
-        .chain(own)
-        .map(str::to_owned)
-        .collect()
+/// The names under which a definition may be called. Sorted.
+pub(super) fn names_of(graph: &Graph<'_>, target: SymbolId) -> Arc<[String]> {
+    let (symbol, family) = (graph.symbol(target), graph.family(target.file));
+    let mut names = vec![symbol.name.as_str()];
+    if symbol.kind.is_type() && has_own_class_words(family) {
+        names.extend(OWN_CLASS);
+    }
+    for file in graph.files_using(&symbol.name).filter(|file| graph.family(*file) == family) {
+        names.extend(View::new(graph, file.module()).imports().aliases_of(&symbol.name));
+    }
+    names.sort_unstable();
+    names.dedup();
+    names.into_iter().map(str::to_owned).collect()
+}
+
+fn has_own_class_words(family: Family) -> bool {
+    matches!(family, Family::Ruby | Family::Php)
 }
 
 pub(super) fn bases(graph: &Graph<'_>, of: SymbolId) -> Vec<Link> {
@@ -143,8 +148,9 @@ impl<'g, 's> View<'g, 's> {
         let is_product =
             graph.role(self.from.file) == baba_repo::Role::Source && !graph.is_test_code(self.from);
         let is_seen = |id: &SymbolId| {
-            graph.family(id.file) == self.family
-                && (id.file == self.from.file || !is_product || !graph.is_test_code(*id))
+            let is_hidden =
+                || graph.symbol(*id).is_private || is_product && graph.is_test_code(*id);
+            graph.family(id.file) == self.family && (id.file == self.from.file || !is_hidden())
         };
         all.iter().copied().filter(is_seen).collect()
     }
@@ -157,7 +163,7 @@ impl<'g, 's> View<'g, 's> {
         if shares_names_with_variables && self.variable(name).is_some() {
             return Found::Nothing;
         }
-        if OWN_CLASS.contains(&name) && matches!(family, Family::Ruby | Family::Php) {
+        if OWN_CLASS.contains(&name) && has_own_class_words(family) {
             let class = graph.ancestry(self.from).find(|id| graph.symbol(*id).kind.is_type());
             return class.map_or(Found::Nothing, |class| Found::These(vec![class]));
         }
