@@ -1,13 +1,13 @@
+; `_` stands for the declarations whose names would take a second to compile.
 (class_declaration declaration_kind: ["class" "struct" "actor"] name: (_) @name body: (_) @body) @class
 (class_declaration declaration_kind: "enum" name: (_) @name body: (_) @body) @enum
 (class_declaration declaration_kind: "extension" name: (_) @owner) @block
 (protocol_declaration name: (_) @name body: (_) @body) @interface
 (typealias_declaration . name: (type_identifier) @name) @type
-(function_declaration name: (simple_identifier) @name body: (_) @body) @function
-(protocol_function_declaration name: (simple_identifier) @name) @function
+(_ "func" name: (simple_identifier) @name body: (_)? @body) @function
 (init_declaration "init" @name body: (_)? @body) @function
-((function_declaration name: (simple_identifier) @test) @function (#match? @test "^test"))
-((function_declaration (modifiers (attribute (user_type) @test))) @function (#eq? @test "Test"))
+((_ "func" name: (simple_identifier) @test) @function (#match? @test "^test"))
+((_ (modifiers (attribute (user_type) @test)) "func") @function (#eq? @test "Test"))
 
 (inheritance_specifier inherits_from: (_) @base)
 
@@ -20,5 +20,5 @@
 (constructor_expression constructed_type: (user_type . (type_identifier) @call))
 
 (parameter name: (simple_identifier) @variable . [(user_type) (optional_type) (function_type)]? @detail)
-(property_declaration name: (pattern (simple_identifier) @variable) (type_annotation (_) @detail))
-(property_declaration name: (pattern (simple_identifier) @variable) . value: (call_expression . (simple_identifier) @detail))
+(_ name: (pattern (simple_identifier) @variable) (type_annotation (_) @detail))
+(_ name: (pattern (simple_identifier) @variable) . value: (call_expression . (simple_identifier) @detail))
