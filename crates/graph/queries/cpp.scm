@@ -39,7 +39,17 @@
 
 (parameter_declaration type: (_) @detail declarator: (reference_declarator (identifier) @variable))
 (field_declaration type: (_) @detail declarator: [(field_identifier) @variable (pointer_declarator (field_identifier) @variable)])
-(declaration type: (_) @detail declarator: [
+((declaration type: (_) @detail declarator: [
   (identifier) @variable
   (pointer_declarator (identifier) @variable)
   (init_declarator declarator: [(identifier) @variable (_ (identifier) @variable)])])
+  (#not-eq? @detail "auto"))
+((init_declarator
+  declarator: [(identifier) @variable (_ (identifier) @variable)]
+  value: (call_expression function: (_ (template_function name: (_) @_maker arguments: (_ . (_) @detail)))))
+  (#any-of? @_maker "make_unique" "make_shared"))
+(declaration
+  type: (placeholder_type_specifier)
+  declarator: (init_declarator
+    declarator: [(identifier) @variable (_ (identifier) @variable)]
+    value: [(new_expression type: (_) @detail) (call_expression function: (identifier) @detail)]))

@@ -88,6 +88,8 @@ pub(crate) enum Receiver {
     None,
     /// One name, or the last of a path.
     Named(String),
+    /// What looks like a new value of the type with this name.
+    Constructed(String),
     Other,
 }
 

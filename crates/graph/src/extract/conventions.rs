@@ -20,6 +20,21 @@ pub(super) fn owner(family: Family, text: &str) -> Option<&str> {
     }
 }
 
+/// `Cart` of `new Cart(…)`, `(new Cart)`, `Cart(…)`, `Cart{…}` or `Cart.new(…)`, with nothing after it.
+pub(super) fn constructed(text: &str) -> Option<&str> {
+    let text = Some(text).filter(|text| text.len() <= 400)?;
+    let text = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(text);
+    let (head, arguments) = text.split_at(text.find(['(', '{']).unwrap_or(text.len()));
+    let mut open = 0_i32;
+    let closes = arguments.bytes().position(|byte| {
+        open += i32::from(b"({".contains(&byte)) - i32::from(b")}".contains(&byte));
+        open == 0
+    });
+    (closes.map_or(0, |at| at + 1) == arguments.len()).then_some(())?;
+    let said = head.strip_prefix("new ").or(head.strip_suffix(".new"));
+    super::last_name(said.or(Some(head).filter(|_| !arguments.is_empty()))?)
+}
+
 /// Whether nothing stands between a decorator and what it might decorate.
 pub(super) fn is_blank(gap: &str) -> bool {
     gap.lines().map(str::trim).all(|line| {

@@ -10,6 +10,9 @@ use super::Unreadable;
 use crate::Language;
 use crate::facts::Kind;
 
+/// A query's work at each node grows with its depth, which each link of a chain of calls adds to.
+const MAX_DEPTH: u32 = 1000;
+
 /// Of marks on one node, the earlier role comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
@@ -102,6 +105,7 @@ pub(super) fn find<'t>(
 ) -> Result<Vec<Mark<'t>>, Unreadable> {
     let Compiled { query, captures } = compiled(language).ok_or(Unreadable::Grammar(language))?;
     let mut cursor = QueryCursor::new();
+    cursor.set_max_start_depth(Some(MAX_DEPTH));
     let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
     let mut marks = Vec::new();
     while let Some(found) = matches.next() {

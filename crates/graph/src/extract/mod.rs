@@ -140,11 +140,21 @@ impl Builder<'_> {
     }
 
     fn unquoted(&self, node: Node<'_>) -> String {
-        self.text(node).trim_matches(['"', '\'', '`']).to_owned()
+        let text = self.text(node);
+        let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+        ['"', '\'', '`'].into_iter().find_map(inside).unwrap_or(text).to_owned()
     }
 
     fn named(&self, node: Option<Node<'_>>) -> Option<String> {
         last_name(self.text(node?)).map(str::to_owned)
+    }
+
+    fn receiver(&self, text: &str) -> Receiver {
+        match (conventions::constructed(text), last_name(text)) {
+            (Some(name), _) => Receiver::Constructed(name.to_owned()),
+            (None, Some(name)) => Receiver::Named(name.to_owned()),
+            (None, None) => Receiver::Other,
+        }
     }
 
     fn owner(&self, mark: &Mark<'_>) -> Option<String> {
@@ -170,7 +180,7 @@ impl Builder<'_> {
             Role::Call => {
                 let receiver = match mark.receiver {
                     None => Receiver::None,
-                    node => self.named(node).map_or(Receiver::Other, Receiver::Named),
+                    Some(node) => self.receiver(self.text(node)),
                 };
                 let name = self.text(mark.node).to_owned();
                 self.places

@@ -23,7 +23,14 @@ impl Memory {
 
 impl Graph<'_> {
     fn calls_where(&self, file: FileId, is_wanted: impl Fn(&Site) -> bool) -> Vec<Call> {
-        let sites = (0..).zip(&self.body(file).sites).filter(|(_, site)| is_wanted(site));
+        self.calls_at(file, (0..).zip(&self.body(file).sites).filter(|(_, site)| is_wanted(site)))
+    }
+
+    fn calls_at<'f>(
+        &self,
+        file: FileId,
+        sites: impl Iterator<Item = (u32, &'f Site)>,
+    ) -> Vec<Call> {
         let mut resolver = Resolver::new(self, file);
         let calls = |(index, site): (u32, &Site)| {
             let (line, caller) = (site.line, file.symbol(site.caller));
@@ -71,7 +78,12 @@ impl Graph<'_> {
 
     /// The calls that a symbol makes itself, guesses included, in order.
     pub fn callees(&self, caller: SymbolId) -> Vec<Call> {
-        self.calls_where(caller.file, |site| site.caller == caller.index)
+        let (symbol, all) = (self.symbol(caller), &self.body(caller.file).sites);
+        let first = all.partition_point(|site| site.line < symbol.first_line);
+        let inside = (first as u32..)
+            .zip(&all[first..])
+            .take_while(|(_, site)| site.line <= symbol.last_line);
+        self.calls_at(caller.file, inside.filter(|(_, site)| site.caller == caller.index))
     }
 
     /// Every call in a file, guesses included, in order.

@@ -89,6 +89,17 @@ impl<'g> View<'g, '_> {
             .then(|| Holder { name: original.to_owned(), parts })
     }
 
+    /// `Class(…).name(…)`. If that is no type of ours, it may be a function that returns anything.
+    pub(super) fn on_new(self, class: &str, name: &str) -> Found {
+        let Some(parts) = self.types_named(class).filter(|parts| !parts.is_empty()) else {
+            return Found::Unknown;
+        };
+        let holder = Holder { name: self.imports().original(class).to_owned(), parts };
+        Some(self.member(&holder, &self.named(name)))
+            .filter(|all| !all.is_empty())
+            .map_or(Found::Unknown, Found::These)
+    }
+
     /// Whether `member` was added to the type of that name from outside. Lua's tables are local.
     fn owns(self, name: &str, member: SymbolId) -> bool {
         self.graph.symbol(member).owner.as_deref() == Some(name)

@@ -65,6 +65,7 @@ pub(super) fn targets(graph: &Graph<'_>, file: FileId, site: &Site) -> Vec<Link>
     let found = match &site.receiver {
         Receiver::None => view.plain(&site.name),
         Receiver::Named(receiver) => view.through(receiver, &site.name),
+        Receiver::Constructed(class) => view.on_new(class, &site.name),
         Receiver::Other => Found::Unknown,
     };
     match found {

@@ -95,3 +95,12 @@ macro_rules! fixtures {
 }
 
 fixtures!(bash c cpp csharp dart elixir java kotlin lua php ruby scala swift);
+
+#[test]
+fn an_endless_chain_is_cut_and_the_rest_of_its_file_is_indexed() {
+    let source = format!("it('a \\'b\\'', () => {{}})\nnew A(){}\n", ".m()".repeat(20_000));
+    let tree = Tree::with(&[("a.test.js", &source)]);
+    let graph = tree.graph();
+    assert!((100..1000).contains(&graph.counts().calls));
+    assert_eq!(graph.named("a \\'b\\'").len(), 1);
+}
