@@ -60,6 +60,11 @@ fn stage(stage: &mut Stage, mut scope: Vec<String>) -> Result<Vec<String>, Error
     let both = [&scope[..], &names].concat();
     for (key, _) in &stage.order {
         expression(key, &both, aggregates)?;
+        if key.variables().is_empty() && key.aggregates().is_empty() {
+            let message =
+                "a constant sorts nothing: repeat the column's expression, or use its name";
+            return Err(Error::new(key.at, message));
+        }
         key.aggregates().into_iter().try_for_each(|inner| expression(inner, &scope, true))?;
     }
     stage.filter.iter().try_for_each(|filter| expression(filter, &names, false))?;

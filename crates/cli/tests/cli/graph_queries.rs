@@ -265,3 +265,12 @@ fn cypher_gives_a_table_or_points_at_the_mistake() {
     assert!(refused.stderr.contains("  MATCH (n) SET n.name = 1\n            ^\n"), "{refused:?}");
     assert!(text(&project, "query --schema").contains("DEFINES_METHOD"));
 }
+
+#[test]
+fn cypher_refuses_a_constant_sort_key() {
+    let query = "MATCH (f:Function) RETURN f.name, f.line ORDER BY 2 DESC";
+    let stderr = shop().baba(&["graph", "query", query]).exits(2).stderr;
+    let place = |mark: &str| stderr.lines().find_map(|line| line.find(mark));
+    assert!(stderr.contains("a constant sorts nothing"), "{stderr}");
+    assert_eq!(place("^"), place("2 DESC"), "{stderr}");
+}
