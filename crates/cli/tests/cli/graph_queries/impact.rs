@@ -137,3 +137,87 @@ fn each_runner_is_told_in_its_own_way() {
     let failures: Vec<_> = cases.iter().filter_map(fails).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
+
+/// The names of what counts as changed after one edit of one file.
+fn changed(file: &str, source: &str, old: &str, new: &str) -> Vec<String> {
+    let project = Project::with(&[(file, source)]);
+    project.commit();
+    project.edit(file, old, new);
+    column(&project.json(&["graph", "impact"])["changed"]["items"], "name")
+}
+
+#[test]
+fn code_that_looks_like_a_comment_is_code() {
+    #[rustfmt::skip]
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("a.rs", "fn f(a: u8) -> u8 {\n    a\n        * 7\n}\n", &["f"]),
+        ("a.js", "function f(a) {\n  return a\n    * 7\n}\n", &["f"]),
+        ("a.py", "def f(a):\n    return (a\n        * 7)\n", &["f"]),
+        ("a.py", "N = (2\n    * 7)\ndef f():\n    pass\n", &["a.py"]),
+        ("a.py", "def f():\n    return '''\n# 7\n'''\n", &["f"]),
+        ("a.ts", "function f() {\n  return `\n// 7\n`\n}\n", &["f"]),
+        ("a.jsx", "function f() {\n  return <p>\n// 7\n</p>\n}\n", &["f"]),
+        ("a.rb", "def f\n  <<~T\n    # 7\n  T\nend\n", &["f"]),
+        ("A.java", "class A {\n  int f() {\n    return 2\n      * 7;\n  }\n}\n", &["A.f"]),
+        ("A.java", "class A {\n  /**\n   * 7\n   */\n  void f() {}\n}\n", &[]),
+        ("a.rs", "fn f() {\n    /*\n    7\n    */\n}\n", &[]),
+    ];
+    for (file, source, expected) in cases {
+        assert_eq!(changed(file, source, "7", "8"), *expected, "{source}");
+    }
+    assert_eq!(changed("a.py", "def f():\n    return '''\nx\n'''\n", "x", "x\n"), ["f"]);
+}
+
+#[test]
+fn an_added_import_counts_if_it_rebinds_a_name() {
+    let python = ("a.py", "from p import price\n\ndef f():\n    return round(price())\n");
+    let script = ("a.js", "import { price } from './p'\n\nfunction f() { fetch(price) }\n");
+    let rust = ("a.rs", "use p::{price};\n\nfn f() { drop(price()) }\n");
+    let go = ("a.go", "package a\nimport \"p\"\n\nfunc f() { p.Price() }\n");
+    for ((file, source), import, counts) in [
+        (python, "from alt import price", true),
+        (python, "from alt import up as round", true),
+        (python, "from alt import *", true),
+        (python, "from p import (\n    tax,\n    round as up,\n)", false),
+        (script, "import fetch from './alt'", true),
+        (script, "import './patch'", true),
+        (script, "import * as alt from './alt'", false),
+        (rust, "use alt::{a::drop, b};", true),
+        (rust, "use alt::*;", true),
+        (rust, "use p::{self as q, tax};", false),
+        (go, "import . \"alt\"", true),
+        (go, "import \"fmt\"", false),
+    ] {
+        let names = changed(file, source, "\n\n", &format!("\n{import}\n\n"));
+        assert_eq!(names, Vec::from_iter(counts.then_some(file)), "{import}");
+    }
+}
+
+#[test]
+fn a_function_passed_as_a_value_reaches_the_tests_of_its_holder() {
+    #[rustfmt::skip]
+    let cases: &[(&[(&str, &str)], &[&str])] = &[
+        (&[("k.py", "def key(x):\n    return 7\n"),
+            ("s.py", "from k import key\ndef order(a):\n    return sorted(a, key=key)\ndef idle(a):\n    return max(a, key=len)\n"),
+            ("test_s.py", "from s import order, idle\ndef test_order():\n    order([])\ndef test_idle():\n    idle([])\n")],
+            &["test_order"]),
+        (&[("k.py", "def key(x):\n    return 7\nALL = [key]\ndef run():\n    return ALL[0](1)\n"),
+            ("test_k.py", "from k import run\ndef test_run():\n    run()\n")],
+            &["test_run"]),
+        (&[("a.js", "function dbl(x) { return x * 7 }\nexport function all(a) { return a.map(dbl) }\n"),
+            ("a.test.js", "import { all } from './a'\ntest('all', () => { all([]) })\n")],
+            &["all"]),
+        (&[("k.go", "package a\nfunc up(r rune) rune { return 7 }\n"), ("go.mod", "module a\n"),
+            ("s.go", "package a\nfunc All() { strings.Map(up, \"\") }\n"),
+            ("s_test.go", "package a\nfunc TestAll(t *testing.T) { All() }\n")],
+            &["TestAll"]),
+    ];
+    for (files, tests) in cases {
+        let project = Project::with(files);
+        project.commit();
+        project.edit(files[0].0, "7", "8");
+        let impact = project.json(&["graph", "impact"]);
+        assert_eq!(column(&impact["tests"]["items"], "name"), *tests, "{impact}");
+        assert_eq!(column(&impact["dependents"]["items"], "relation")[0], "likely_uses");
+    }
+}

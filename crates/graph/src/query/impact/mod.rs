@@ -1,12 +1,15 @@
 //! `impact`: what a change touches, what depends on that, and which tests to run.
 
+mod bindings;
 mod command;
+mod lines;
 mod mentions;
 mod reach;
 mod runner;
 mod selection;
 mod text;
 mod touched;
+mod values;
 
 use std::collections::BTreeSet;
 
@@ -86,6 +89,8 @@ pub enum Relation {
     Calls,
     /// Through a method that it overrides, or the class that it constructs.
     MayCall,
+    /// Names it without calling it, which only the text shows.
+    LikelyUses,
     Extends,
     Imports,
     IsIn,

@@ -1,14 +1,15 @@
 //! Everything that depends on some definitions, the nearest first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Relation;
+use super::values::{Importers, Values};
 use crate::query::{Target, family, is_fact};
-use crate::{Call, FileId, Graph, Kind, SymbolId};
+use crate::{Call, Graph, Kind, SymbolId};
 
 /// Past so many definitions, resolving every file once is cheaper than asking for each.
 const MAX_ASKED_SINGLY: usize = 150;
@@ -18,7 +19,7 @@ pub(super) struct Reason {
     pub depth: usize,
     /// `None` for where it starts.
     pub on: Option<(Relation, SymbolId)>,
-    /// Whether its own text changed, or broke.
+    /// Whether its own text changed or broke, or it stores an affected function.
     pub is_edited: bool,
 }
 
@@ -28,13 +29,21 @@ pub(super) struct Reach<'g, 's> {
     /// Guessed calls that were met and not followed.
     pub guesses: usize,
     all_calls: OnceLock<FxHashMap<SymbolId, Vec<Call>>>,
-    importers: OnceLock<FxHashMap<FileId, Vec<FileId>>>,
+    importers: OnceLock<Importers>,
+    values: Values,
 }
 
 impl<'g, 's> Reach<'g, 's> {
     pub fn new(graph: &'g Graph<'s>) -> Self {
         let (all_calls, importers) = (OnceLock::new(), OnceLock::new());
-        Self { graph, found: BTreeMap::new(), guesses: 0, all_calls, importers }
+        Self {
+            graph,
+            found: BTreeMap::new(),
+            guesses: 0,
+            all_calls,
+            importers,
+            values: Values::default(),
+        }
     }
 
     /// `starts` are in order of depth.
@@ -43,8 +52,11 @@ impl<'g, 's> Reach<'g, 's> {
         loop {
             level.retain(|(id, reason)| {
                 let is_new = !self.found.contains_key(id);
-                self.found.entry(*id).or_insert(*reason);
-                is_new
+                let known = self.found.entry(*id).or_insert(*reason);
+                // A file that was met as an importer has not yet spread to what is in it.
+                let goes_further = reason.is_edited && !known.is_edited;
+                known.is_edited |= reason.is_edited;
+                is_new || goes_further
             });
             if level.is_empty() {
                 return;
@@ -58,9 +70,9 @@ impl<'g, 's> Reach<'g, 's> {
     }
 
     /// Outside the parallel part, where a thread that waited for a table could be the one building it.
-    fn prepare(&self, level: &[(SymbolId, Reason)]) {
-        let (graph, files) =
-            (self.graph, || self.graph.files().collect::<Vec<_>>().into_par_iter());
+    fn prepare(&mut self, level: &[(SymbolId, Reason)]) {
+        let graph = self.graph;
+        let files = || graph.files().collect::<Vec<_>>().into_par_iter();
         if self.found.len() > MAX_ASKED_SINGLY {
             self.all_calls.get_or_init(|| {
                 let calls: Vec<_> = files().flat_map_iter(|file| graph.calls_in(file)).collect();
@@ -71,8 +83,12 @@ impl<'g, 's> Reach<'g, 's> {
                 by_callee
             });
         }
-        if level.iter().any(|(id, _)| id.index == 0) {
-            self.importers.get_or_init(|| {
+        let is_function =
+            |id: &SymbolId| graph.symbol(*id).kind.is_function() && !graph.symbol(*id).is_test;
+        let homes: BTreeSet<_> =
+            level.iter().map(|(id, _)| *id).filter(is_function).map(|id| id.file).collect();
+        if !homes.is_empty() || level.iter().any(|(id, _)| id.index == 0) {
+            let importers = self.importers.get_or_init(|| {
                 let imports: Vec<_> = files().map(|file| (file, graph.imports(file))).collect();
                 let mut importers = FxHashMap::<_, Vec<_>>::default();
                 for (file, links) in imports {
@@ -82,6 +98,7 @@ impl<'g, 's> Reach<'g, 's> {
                 }
                 importers
             });
+            self.values.prepare(graph, homes, importers);
         }
     }
 
@@ -116,6 +133,10 @@ impl<'g, 's> Reach<'g, 's> {
                 }
             }
         }
+        if symbol.kind.is_function() {
+            let holders = self.values.holders(graph, id).into_iter();
+            found.extend(holders.map(|holder| (Relation::LikelyUses, holder)));
+        }
         if symbol.kind.is_type() {
             let subtypes = graph.subtypes(id).into_iter().filter(|link| is_fact(link.confidence));
             found.extend(subtypes.map(|link| (Relation::Extends, link.to)));
@@ -135,10 +156,10 @@ impl<'g, 's> Reach<'g, 's> {
             graph.ancestry(id).nth(1).filter(|outer| graph.symbol(*outer).kind.is_function());
         found.extend(outer.map(|outer| (Relation::Holds, outer)));
         let step = |(relation, dependent)| {
-            (
-                dependent,
-                Reason { depth: reason.depth + 1, on: Some((relation, id)), is_edited: false },
-            )
+            // A table of functions outside any function may be read by anything beside it.
+            let is_edited =
+                relation == Relation::LikelyUses && !graph.symbol(dependent).kind.is_function();
+            (dependent, Reason { depth: reason.depth + 1, on: Some((relation, id)), is_edited })
         };
         (found.into_iter().map(step).collect(), guesses)
     }

@@ -47,6 +47,7 @@ impl fmt::Display for Impact {
                 let verb = match relation {
                     Relation::Calls => "calls",
                     Relation::MayCall => "may call",
+                    Relation::LikelyUses => "likely uses",
                     Relation::Extends => "extends",
                     Relation::Imports => "imports",
                     Relation::IsIn => "is in",

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Change;
-use crate::query::source::{is_comment, lead_start};
+use super::bindings::Bindings;
+use super::lines::{Line, classify};
+use crate::query::source::lead_start;
+use crate::query::tokens::tokens;
 use crate::query::version::Side;
 
 pub(super) struct Difference {
@@ -23,8 +26,7 @@ struct Own<'t> {
 struct Parts<'t> {
     /// By qualified name, so that overloads are one.
     definitions: BTreeMap<&'t str, Own<'t>>,
-    /// The words of the file's import statements.
-    imported: BTreeSet<&'t str>,
+    imported: Bindings,
 }
 
 const IMPORTS: [&str; 8] =
@@ -34,40 +36,69 @@ const FRAMES: [&str; 5] = ["impl ", "impl<", "extension ", "package ", "#[cfg(te
 
 fn parts<'t>(side: &'t Side<'t>) -> Parts<'t> {
     let lines: Vec<_> = side.text.lines().collect();
+    let classes = classify(side);
     let mut owners = vec![0; lines.len()];
     let mut definitions = BTreeMap::<_, Own<'_>>::new();
     for (index, symbol) in side.symbols.iter().enumerate() {
-        let first = lead_start(&lines, symbol).saturating_sub(1) as usize;
+        // Code above that only looks like a comment belongs to what is around.
+        let leads = |at: &usize| {
+            classes.get(*at) == Some(&Line::Inert)
+                || lines.get(*at).is_some_and(|line| {
+                    ["@", "#[", "//go:"].iter().any(|start| line.trim_start().starts_with(start))
+                })
+        };
+        let own = symbol.first_line.saturating_sub(1) as usize;
+        let above = lead_start(&lines, symbol).saturating_sub(1) as usize..own;
+        let first = above.rev().take_while(leads).last().unwrap_or(own);
         owners.iter_mut().take(symbol.last_line as usize).skip(first).for_each(|own| *own = index);
         definitions.entry(side.names[index].as_str()).or_default().index = index;
     }
-    let (mut imported, mut open) = (BTreeSet::new(), 0);
-    for (line, owner) in lines.into_iter().zip(owners) {
-        let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
-        if line.trim().is_empty() || is_comment(line) {
+    let (mut imported, mut statement, mut open) = (Bindings::default(), String::new(), 0);
+    for (at, ((&line, &owner), class)) in lines.iter().zip(&owners).zip(classes).enumerate() {
+        let starts = |starts: &[&str]| {
+            class == Line::Code && starts.iter().any(|start| line.starts_with(start))
+        };
+        // No string goes on past the edge of a definition.
+        let is_gap = class == Line::Code
+            && line.trim().is_empty()
+            && [at.wrapping_sub(1), at + 1]
+                .iter()
+                .any(|near| owners.get(*near).is_none_or(|other| *other > owner));
+        if class == Line::Inert || is_gap {
             continue;
         }
-        if owner == 0 && (open > 0 || starts(&IMPORTS)) {
-            open += line.matches(['(', '{']).count();
-            open = open.saturating_sub(line.matches([')', '}']).count());
-            imported.extend(line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        } else if owner != 0 || !starts(&FRAMES) && line != "}" {
-            definitions.entry(side.names[owner].as_str()).or_default().lines.push(line.trim_end());
+        if owner == 0 && (!statement.is_empty() || starts(&IMPORTS)) {
+            let code = || tokens(line, side.language).map(|token| token.text);
+            open += code().filter(|text| matches!(*text, "(" | "{")).count();
+            open = open.saturating_sub(code().filter(|text| matches!(*text, ")" | "}")).count());
+            statement.extend([line, "\n"]);
+            if open == 0 && !line.ends_with('\\') {
+                imported.add(&std::mem::take(&mut statement), side.language);
+            }
+        } else if owner != 0 || !starts(&FRAMES) && (line != "}" || class == Line::Literal) {
+            let line = if class == Line::Literal { line } else { line.trim_end() };
+            definitions.entry(side.names[owner].as_str()).or_default().lines.push(line);
         }
+    }
+    if !statement.is_empty() {
+        imported.add(&statement, side.language);
     }
     Parts { definitions, imported }
 }
 
-/// Comments, blank lines and imports that are only added change nothing.
+/// Comments, blank lines and added imports of names that were not in use change nothing.
 pub(super) fn differences(before: &Side<'_>, after: &Side<'_>) -> Vec<Difference> {
     let (mut old, new) = (parts(before), parts(after));
-    let lost_import =
-        old.imported.iter().any(|word| !word.is_empty() && !new.imported.contains(word));
+    let code = old.definitions.values().flat_map(|own| &own.lines);
+    let used: BTreeSet<_> = code
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'))
+        .collect();
+    let is_rebound = old.imported.are_changed_by(&new.imported, &used);
     let mut found = Vec::new();
     let mut added = Vec::new();
     for (name, now) in new.definitions {
         match old.definitions.remove(name) {
-            Some(was) if was.lines == now.lines && !(name.is_empty() && lost_import) => {}
+            Some(was) if was.lines == now.lines && !(name.is_empty() && is_rebound) => {}
             Some(was) => found.push((Change::Modified, Some(was.index), Some(now.index))),
             None => added.push(now),
         }
