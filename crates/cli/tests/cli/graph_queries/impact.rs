@@ -196,21 +196,51 @@ fn an_added_import_counts_if_it_rebinds_a_name() {
 #[test]
 fn a_function_passed_as_a_value_reaches_the_tests_of_its_holder() {
     #[rustfmt::skip]
-    let cases: &[(&[(&str, &str)], &[&str])] = &[
-        (&[("k.py", "def key(x):\n    return 7\n"),
-            ("s.py", "from k import key\ndef order(a):\n    return sorted(a, key=key)\ndef idle(a):\n    return max(a, key=len)\n"),
-            ("test_s.py", "from s import order, idle\ndef test_order():\n    order([])\ndef test_idle():\n    idle([])\n")],
-            &["test_order"]),
-        (&[("k.py", "def key(x):\n    return 7\nALL = [key]\ndef run():\n    return ALL[0](1)\n"),
-            ("test_k.py", "from k import run\ndef test_run():\n    run()\n")],
-            &["test_run"]),
-        (&[("a.js", "function dbl(x) { return x * 7 }\nexport function all(a) { return a.map(dbl) }\n"),
-            ("a.test.js", "import { all } from './a'\ntest('all', () => { all([]) })\n")],
-            &["all"]),
-        (&[("k.go", "package a\nfunc up(r rune) rune { return 7 }\n"), ("go.mod", "module a\n"),
-            ("s.go", "package a\nfunc All() { strings.Map(up, \"\") }\n"),
-            ("s_test.go", "package a\nfunc TestAll(t *testing.T) { All() }\n")],
-            &["TestAll"]),
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: &[(Files<'_>, &[&str])] = &[
+        (
+            &[
+                ("k.py", "def key(x):\n    return 7\n"),
+                (
+                    "s.py",
+                    "from k import key\ndef order(a):\n    return sorted(a, key=key)\ndef idle(a):\n    return max(a, key=len)\n",
+                ),
+                (
+                    "test_s.py",
+                    "from s import order, idle\ndef test_order():\n    order([])\ndef test_idle():\n    idle([])\n",
+                ),
+            ],
+            &["test_order"],
+        ),
+        (
+            &[
+                (
+                    "k.py",
+                    "def key(x):\n    return 7\nALL = [key]\ndef run():\n    return ALL[0](1)\n",
+                ),
+                ("test_k.py", "from k import run\ndef test_run():\n    run()\n"),
+            ],
+            &["test_run"],
+        ),
+        (
+            &[
+                (
+                    "a.js",
+                    "function dbl(x) { return x * 7 }\nexport function all(a) { return a.map(dbl) }\n",
+                ),
+                ("a.test.js", "import { all } from './a'\ntest('all', () => { all([]) })\n"),
+            ],
+            &["all"],
+        ),
+        (
+            &[
+                ("k.go", "package a\nfunc up(r rune) rune { return 7 }\n"),
+                ("go.mod", "module a\n"),
+                ("s.go", "package a\nfunc All() { strings.Map(up, \"\") }\n"),
+                ("s_test.go", "package a\nfunc TestAll(t *testing.T) { All() }\n"),
+            ],
+            &["TestAll"],
+        ),
     ];
     for (files, tests) in cases {
         let project = Project::with(files);
