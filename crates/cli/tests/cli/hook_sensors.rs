@@ -241,6 +241,7 @@ fn the_linter_s_new_lines_go_back_and_a_file_s_name_stays_a_name() {
     names(&agent.write(file, text), ".py:3 new = 2", "old");
     assert_eq!(agent.write(file, &format!("import re\n{text}")), "");
     assert_eq!(agent.write("notes.md", "TODO\n"), "");
+    assert!(agent.write("Cart.kt", "// TODO\n").contains("Cart.kt:1"));
     assert!(!agent.0.has("hacked"));
 
     agent.set("hooks.lint", "no-such-linter");

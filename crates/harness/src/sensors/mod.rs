@@ -207,8 +207,7 @@ impl Sensors {
             self.setting(|hooks| Some(hooks.lint_files.clone()).filter(|list| !list.is_empty()));
         let is_linted = |change: &&mut Changed| match &patterns {
             Some(patterns) => baba_repo::rules_match(patterns, &change.path),
-            None => baba_syntax::Language::of_extension(baba_repo::path::extension(&change.path))
-                .is_some(),
+            None => baba_graph::Language::of_file(&change.path).is_some(),
         };
         let mut lines = Vec::new();
         for change in changes.iter_mut().filter(is_linted) {
