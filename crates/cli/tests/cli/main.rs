@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod audit;
 mod commands;
 mod config;
+mod context;
 mod detect;
 mod fix;
 mod graph_index;

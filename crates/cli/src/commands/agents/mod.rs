@@ -1,6 +1,8 @@
 //! `baba agents`: the guides, one job at a time.
 
+mod audit;
 mod check;
+mod context;
 mod generate;
 mod migrate;
 mod profile;
@@ -25,6 +27,10 @@ enum Command {
     Generate(generate::Args),
     /// Move the team's instructions, whole, to a skill
     Migrate(migrate::Args),
+    /// Check the guides, rules and skills against the repository
+    Audit(audit::Args),
+    /// Show what each client loads, in tokens, and what it never sees
+    Context(context::Args),
     /// Exit 1 if AGENTS.md is missing or over its token budget
     #[command(visible_alias = "guard")]
     Check(check::Args),
@@ -44,6 +50,8 @@ pub fn run(args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     match args.command.unwrap_or(Command::Generate(args.generate)) {
         Command::Generate(args) => generate::run(&args, global, ui),
         Command::Migrate(args) => migrate::run(&args, global, ui),
+        Command::Audit(args) => audit::run(&args, global, ui),
+        Command::Context(args) => context::run(&args, global, ui),
         Command::Check(args) => check::run(&args, global, ui),
         Command::Profile(args) => profile::run(&args, global, ui),
         Command::Skill(args) => skill::run(&args, global, ui),

@@ -1,0 +1,1 @@
+//! `baba agents audit`.

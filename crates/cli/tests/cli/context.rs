@@ -1,0 +1,1 @@
+//! `baba agents context`, and the `shadowed` rule.
