@@ -63,7 +63,7 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let cli = Cli::parse();
-    if matches!(cli.command, Some(Command::Graph(_))) {
+    if matches!(cli.command, Some(Command::Graph(_) | Command::Mcp(_))) {
         // SAFETY: only the arguments have been read so far.
         #[allow(unsafe_code)]
         unsafe {

@@ -1,8 +1,8 @@
 //! The repository that a command works on.
 
 use baba_harness::{Depth, Survey, Workspace};
-use baba_repo::{Home, Settings, Snapshot, WalkOptions};
-use camino::Utf8PathBuf;
+use baba_repo::{Home, Settings, Snapshot, WalkOptions, git, ledger, settings};
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Global;
 use crate::failure::Failure;
@@ -71,4 +71,16 @@ pub fn workspace(ui: &Ui) -> Result<Workspace, Failure> {
     }
     workspace.mistakes.iter().for_each(|mistake| ui.warn(&mistake.to_string()));
     Ok(workspace)
+}
+
+/// The nearest folder that has our files, or else the top of the work tree.
+pub fn project_root() -> Result<Utf8PathBuf, Failure> {
+    let here = Target::default().root()?;
+    // Dotfiles under git do not make the home folder, with the user's own settings, the project.
+    let is_home = |dir: &Utf8Path| std::env::home_dir().is_some_and(|home| home == dir);
+    let top = git::top(&here).filter(|top| !is_home(top)).unwrap_or(&here);
+    let signs = [settings::FILE, ledger::FILE, baba_repo::state::DIR];
+    let mut upwards = here.ancestors().take_while(|dir| dir.starts_with(top));
+    let nearest = upwards.find(|dir| signs.iter().any(|sign| dir.join(sign).exists()));
+    Ok(nearest.unwrap_or(top).to_owned())
 }

@@ -1,6 +1,7 @@
 //! Instructions and skills: what each client reads, and how to write them without losing a team's own.
 
 mod architecture;
+mod budget;
 mod clients;
 mod instructions;
 pub mod markdown;
@@ -14,6 +15,7 @@ use baba_profile::Profile;
 use baba_repo::settings::{Client, Part};
 use baba_repo::{PlanError, Snapshot};
 
+pub use crate::budget::TokenGuard;
 pub use crate::clients::in_use as clients_in_use;
 pub use crate::instructions::{
     HARD_LIMIT, Loaded, Migration, Moved, TARGET_TOKENS, loaded, summary,

@@ -7,7 +7,10 @@ use baba_repo::{Plan, PlanError, Snapshot, git, path, text};
 
 /// Folders whose presence means that another program writes the clients' files.
 const GENERATORS: [(&str, &str); 2] = [(".ruler", "ruler"), (".rulesync", "rulesync")];
-const GENERATED_BY_THEM: [&str; 10] = [
+const GENERATED_BY_THEM: &[&str] = &[
+    ".mcp.json",
+    ".vscode/mcp.json",
+    ".codex/config.toml",
     "AGENTS.md",
     "CLAUDE.md",
     "GEMINI.md",
@@ -68,12 +71,16 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Which other program would overwrite `path`, as the reason to leave it alone.
+    pub fn generator_of(&self, path: &str) -> Option<String> {
+        let is_clients = GENERATED_BY_THEM.iter().any(|owned| path::strip(path, owned).is_some());
+        let is_used = |dir: &str| is_clients && self.snapshot.root().join(dir).is_dir();
+        let (dir, name) = GENERATORS.iter().find(|(dir, _)| is_used(dir))?;
+        Some(format!("{name} generates it from {dir}/"))
+    }
+
     /// Why nothing may be put at `path`, whatever is there now.
     fn place_obstacle(&self, path: &str) -> Option<String> {
-        let is_clients = GENERATED_BY_THEM.iter().any(|owned| path::strip(path, owned).is_some());
-        let generator = GENERATORS
-            .iter()
-            .find(|(dir, _)| is_clients && self.snapshot.root().join(dir).is_dir());
         let real = match self.plan.real_path(path) {
             Ok(real) => real,
             Err(error) => return Some(error.reason()),
@@ -81,8 +88,8 @@ impl<'a> Writer<'a> {
         let is_ignored = |file: &str| self.snapshot.is_ignored(file) || git::user_ignores(file);
         let is_tracked =
             |file: &str| self.plan.exists(file) && git::tracks(self.snapshot.root(), file);
-        if let Some((dir, name)) = generator {
-            Some(format!("{name} generates it from {dir}/"))
+        if let Some(reason) = self.generator_of(path) {
+            Some(reason)
         } else if self.snapshot.is_excluded(path) {
             Some("it is excluded".into())
         } else if (is_ignored(path) || real != path && is_ignored(&real)) && !is_tracked(&real) {

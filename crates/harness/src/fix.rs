@@ -11,7 +11,9 @@ use baba_repo::state::StateDir;
 use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, ledger, settings};
 use baba_score::{Assessment, Config};
 
-use crate::{Survey, ci, gitignore, hooks, report};
+use crate::{Survey, ci, gitignore, hooks, report, wire};
+
+pub const GUIDE_PARTS: [Part; 4] = [Part::Agents, Part::Skills, Part::Rules, Part::Bridges];
 
 #[derive(Debug, thiserror::Error)]
 pub enum FixError {
@@ -46,6 +48,17 @@ impl Options {
             max_tokens: None,
             force: false,
         }
+    }
+
+    /// The guides alone. A team's text moves only by `force`.
+    pub fn guides(settings: &Settings, force: bool, max_tokens: Option<usize>) -> Self {
+        let remembered = Self::remembered(settings);
+        let migration = match remembered.migration {
+            _ if force => Migration::Always,
+            Migration::Never => Migration::Never,
+            _ => Migration::OnlyOnRequest,
+        };
+        Self { within: GUIDE_PARTS.into(), migration, max_tokens, force, ..remembered }
     }
 }
 
@@ -85,6 +98,9 @@ impl Fix {
         let mut written = baba_guides::write(survey.facts(), &request, &mut writer)?;
         let checks_commits = parts.contains(&Part::Hooks)
             && hooks::plan_missing(&request.targets, &mut writer, &mut written.notes);
+        if parts.contains(&Part::Mcp) {
+            wire::plan_missing(&request.targets, &mut writer, &mut written.notes);
+        }
         if parts.contains(&Part::Ci) {
             ci::plan(survey, &mut writer)?;
         }

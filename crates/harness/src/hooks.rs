@@ -9,6 +9,7 @@ use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, git, path, settings
 
 use crate::FixError;
 use crate::fix::save_ledger;
+use crate::wire::Registry;
 
 /// Something that can call us.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +80,7 @@ fn wire(wiring: &Wiring, writer: &mut Writer<'_>, notes: &mut Vec<String>) -> bo
     has_added
 }
 
-/// What `hook install` or `hook uninstall` would do.
+/// What `hook install`, `hook uninstall` or `mcp wire` would do.
 pub struct Installation {
     pub plan: Plan,
     pub skipped: Vec<Skipped>,
@@ -170,8 +171,9 @@ impl Installation {
         self.plan.apply()?;
         let changes = self.plan.changes();
         let is_changed = |file: &&str| changes.iter().any(|change| change.path == *file);
-        let files = Wiring::ALL.iter().map(|wiring| wiring.file).filter(is_changed);
-        for dir in files.flat_map(|file| path::ancestors(path::parent(file))) {
+        let hook_files = Wiring::ALL.iter().map(|wiring| wiring.file);
+        let files = hook_files.chain(Registry::ALL.iter().map(|registry| registry.file));
+        for dir in files.filter(is_changed).flat_map(|file| path::ancestors(path::parent(file))) {
             if !dir.is_empty() && self.plan.real_path(dir).is_ok_and(|real| real == dir) {
                 // Fails, rightly, unless a file of ours was all that the folder held.
                 let _ = std::fs::remove_dir(self.plan.root().join(dir));

@@ -9,11 +9,13 @@ mod hooks;
 pub mod refusals;
 mod report;
 mod sensors;
+pub mod stack;
 mod survey;
+pub mod wire;
 mod workspace;
 pub mod wrap;
 
-pub use crate::fix::{Fix, FixError, Options};
+pub use crate::fix::{Fix, FixError, GUIDE_PARTS, Options};
 pub use crate::hooks::{Caller, Installation};
 pub use crate::report::REPORT_FILE;
 pub use crate::survey::{Depth, Survey};

@@ -8,6 +8,8 @@ mod fix;
 mod graph;
 mod guard;
 mod hook;
+mod installation;
+mod mcp;
 mod scan;
 mod status;
 mod wrap;
@@ -37,6 +39,8 @@ pub enum Command {
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
     Hook(hook::Args),
+    /// Serve the tools to editors over MCP, or register the server with them
+    Mcp(mcp::Args),
     /// Show and change settings, and approve a repository's commands
     Config(config::Args),
 }
@@ -53,6 +57,7 @@ impl Command {
             Self::Graph(_) => "graph",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
+            Self::Mcp(_) => "mcp",
             Self::Config(_) => "config",
         }
     }
@@ -70,6 +75,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Graph(args)) => graph::run(args, global, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
+        Some(Command::Mcp(args)) => mcp::run(args, global, ui),
         Some(Command::Config(args)) => config::run(args, ui),
     }
 }

@@ -240,7 +240,7 @@ fn ignored_owned_and_existing_destinations_are_skipped_with_the_reason() {
 fn clients_in_use_or_named_get_their_own_form() {
     let settings = "{\r\n  // dark\r\n  \"theme\": \"x\",\r\n  \"context\": { \"fileName\": \"TEAM.md\" }\r\n}\r\n";
     let project = depot(&[(".gemini/settings.json", settings), (".cursor/mcp.json", "{}")]);
-    project.fix(&["--targets", "copilot", "--skip", "hooks"]);
+    project.fix(&["--targets", "copilot", "--skip", "hooks,mcp"]);
     assert_eq!(
         project.read(".gemini/settings.json"),
         settings.replace("\"TEAM.md\"", "[\"TEAM.md\", \"AGENTS.md\"]")

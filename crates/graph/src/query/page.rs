@@ -21,7 +21,7 @@ pub struct Extent {
 impl Page {
     pub const ALL: Self = Self { limit: 0, offset: 0 };
 
-    pub(super) fn cut<T>(self, all: Vec<T>) -> (Vec<T>, Extent) {
+    pub fn cut<T>(self, all: Vec<T>) -> (Vec<T>, Extent) {
         let total = all.len();
         let limit = if self.limit == 0 { total } else { self.limit };
         let part: Vec<_> = all.into_iter().skip(self.offset).take(limit).collect();

@@ -42,7 +42,7 @@ pub struct Trace {
 }
 
 /// The first call between two definitions.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Edge {
     pub direction: Direction,
     pub depth: usize,

@@ -26,10 +26,10 @@ pub enum Obstacle {
 
 /// Puts back the journal's copy of `file`, if `add` makes exactly today's text of that. Only so
 /// does a layout return that adding had to change, such as an object on one line.
-fn step_back(
+pub fn step_back<E>(
     plan: &mut Plan,
     file: &str,
-    add: impl FnOnce(&mut Plan) -> Result<(), Obstacle>,
+    add: impl FnOnce(&mut Plan) -> Result<(), E>,
 ) -> Result<bool, PlanError> {
     let Some(earlier) = plan.earlier_text(file) else { return Ok(false) };
     let mut trial = plan.clone();

@@ -65,6 +65,7 @@ words! {
     Part {
         Agents = "agents", Architecture = "architecture", Skills = "skills", Rules = "rules",
         Bridges = "bridges", Hooks = "hooks", Ci = "ci", Gitignore = "gitignore", Report = "report",
+        Mcp = "mcp",
     }
 }
 

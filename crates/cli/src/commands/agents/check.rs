@@ -1,6 +1,6 @@
 //! `baba agents check`: the token budget as a gate.
 
-use baba_guides::{HARD_LIMIT, TARGET_TOKENS};
+use baba_guides::{HARD_LIMIT, TokenGuard};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -15,29 +15,6 @@ pub struct Args {
     /// The budget in o200k tokens [default: `max_tokens` in the settings, else 250]
     #[arg(long, value_name = "N")]
     max_tokens: Option<usize>,
-}
-
-#[derive(Serialize, Clone, Copy)]
-#[serde(rename_all = "camelCase")]
-pub struct TokenGuard {
-    token_count: usize,
-    max_tokens: usize,
-    target_tokens: usize,
-    pub within_budget: bool,
-    exceeded_by: usize,
-}
-
-impl TokenGuard {
-    pub fn new(token_count: usize, max_tokens: usize) -> Self {
-        let exceeded_by = token_count.saturating_sub(max_tokens);
-        Self {
-            token_count,
-            max_tokens,
-            target_tokens: TARGET_TOKENS,
-            within_budget: exceeded_by == 0,
-            exceeded_by,
-        }
-    }
 }
 
 #[derive(Serialize)]

@@ -1,20 +1,17 @@
 //! `baba agents generate`: the guides alone, without a question.
 
-use baba_guides::{Migration, SKILLS_DIR};
+use baba_guides::{SKILLS_DIR, TokenGuard};
 use baba_harness::Options;
 use baba_profile::Archetype;
 use baba_repo::settings::Part;
 use serde::Serialize;
 
-use super::check::TokenGuard;
 use crate::commands::fix;
 use crate::commands::fix::session::{Consent, Session};
 use crate::failure::Failure;
 use crate::target::Target;
 use crate::ui::Ui;
 use crate::{Global, Outcome};
-
-pub const GUIDE_PARTS: [Part; 4] = [Part::Agents, Part::Skills, Part::Rules, Part::Bridges];
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Args {
@@ -64,15 +61,8 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         () => Consent::Given,
     };
     let session = Session::open(&args.target, consent, global, ui)?;
-    let remembered = Options::remembered(&session.repository.settings);
-    let migration = match remembered.migration {
-        _ if args.force => Migration::Always,
-        Migration::Never => Migration::Never,
-        _ => Migration::OnlyOnRequest,
-    };
-    let within = GUIDE_PARTS.into_iter().chain(args.ci.then_some(Part::Ci)).collect();
-    let options =
-        Options { within, migration, max_tokens: args.max_tokens, force: args.force, ..remembered };
+    let mut options = Options::guides(&session.repository.settings, args.force, args.max_tokens);
+    options.within.extend(args.ci.then_some(Part::Ci));
     let survey = session.survey();
     let fix = session.plan(&survey, &options)?;
 

@@ -1,11 +1,11 @@
 //! `baba agents migrate`: the team's instructions become a skill.
 
 use baba_guides::Migration;
+use baba_harness::GUIDE_PARTS;
 use baba_harness::Options;
 use baba_repo::path;
 use serde::Serialize;
 
-use super::generate::GUIDE_PARTS;
 use crate::commands::fix;
 use crate::commands::fix::session::{Consent, Session};
 use crate::failure::Failure;

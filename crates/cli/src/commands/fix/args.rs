@@ -82,9 +82,11 @@ impl Args {
         } else if self.no_migrate {
             (choices.migrate, options.migration) = (Some(false), Migration::Never);
         }
-        // A hook's line never changes, so it is never out of date, and git's is in no fresh clone.
+        // The lines that call us never change, so they are never out of date, and git's hook is in
+        // no fresh clone.
         if self.check {
             options.within.remove(&Part::Hooks);
+            options.within.remove(&Part::Mcp);
         }
         options
     }

@@ -2,20 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use baba_guides::Skipped;
 use baba_harness::{Caller, Installation};
-use baba_repo::plan::Change;
 use baba_repo::settings::Client;
-use baba_repo::{git, ledger, settings};
-use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
+use camino::Utf8PathBuf;
 
-use crate::commands::fix::session::{Consent, Session, Status};
-use crate::commands::fix::view;
+use crate::commands::fix::session::{Consent, Session};
+use crate::commands::installation;
 use crate::failure::Failure;
-use crate::page::Page;
-use crate::target::Target;
-use crate::ui::{CODE, Ui};
+use crate::target::{Target, project_root};
+use crate::ui::Ui;
 use crate::{Global, Outcome};
 
 #[derive(clap::Args)]
@@ -48,14 +43,6 @@ fn callers(name: &str) -> Result<BTreeSet<Caller>, String> {
     Err(format!("{cause}; choose from {} or all", names.join(", ")))
 }
 
-#[derive(Serialize)]
-struct Document<'a> {
-    status: Status,
-    changes: &'a [Change],
-    skipped: &'a [Skipped],
-    remaining: &'a [String],
-}
-
 #[derive(Clone, Copy)]
 enum Direction {
     Install,
@@ -70,18 +57,6 @@ pub fn uninstall(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failu
     run(Direction::Uninstall, args, global, ui)
 }
 
-/// The nearest folder that has our files, or else the top of the work tree.
-fn project_root() -> Result<Utf8PathBuf, Failure> {
-    let here = Target::default().root()?;
-    // Dotfiles under git do not make the home folder, with the user's own settings, the project.
-    let is_home = |dir: &Utf8Path| std::env::home_dir().is_some_and(|home| home == dir);
-    let top = git::top(&here).filter(|top| !is_home(top)).unwrap_or(&here);
-    let signs = [settings::FILE, ledger::FILE, baba_repo::state::DIR];
-    let mut upwards = here.ancestors().take_while(|dir| dir.starts_with(top));
-    let nearest = upwards.find(|dir| signs.iter().any(|sign| dir.join(sign).exists()));
-    Ok(nearest.unwrap_or(top).to_owned())
-}
-
 fn run(direction: Direction, args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     let target = Target { path: Some(args.path.clone().map_or_else(project_root, Ok)?) };
     let consent = if args.dry_run { Consent::DryRun } else { Consent::Given };
@@ -92,50 +67,14 @@ fn run(direction: Direction, args: &Args, global: &Global, ui: &Ui) -> Result<Ou
         Direction::Uninstall => Installation::uninstall,
     };
     let installation = plan(&repository.snapshot, &repository.settings, &callers)?;
-    let Installation { plan, skipped, remaining } = &installation;
-    let changes = &plan.changes();
-    let status = match (plan.is_empty(), args.dry_run) {
-        (true, _) => Status::Unchanged,
-        (false, true) => Status::Planned,
-        (false, false) => installation.apply().map(|()| Status::Success)?,
-    };
-    if ui.wants_json() {
-        ui.json(&Document { status, changes, skipped, remaining })?;
-        return Ok(Outcome::Fine);
-    }
-
-    let place = match plan.root() == Target::default().root()? {
-        true => String::new(),
-        false => format!(" in {}", plan.root()),
-    };
-    let mut page = Page::default();
-    match status {
-        Status::Planned => {
-            view::diff(&mut page, plan);
-            view::changes(&mut page, &format!("Plan{place}"), changes);
-        }
-        Status::Success => view::changes(&mut page, &format!("Written{place}"), changes),
-        Status::Unchanged | Status::Declined => page.line("Nothing to change."),
-    }
-    view::skipped(&mut page, skipped);
-    view::remaining(&mut page, remaining);
-    let next = match (status, direction) {
-        (Status::Planned, _) => {
-            "Nothing was written. Run it without --dry-run to apply the plan.".into()
-        }
-        (Status::Success, Direction::Install) => format!(
+    installation::settle(&installation, args.dry_run, ui, |place| match direction {
+        Direction::Install => format!(
             "Restart any agent that is running, and commit the settings. `baba fix --undo`{place} takes this back."
         ),
-        (Status::Success, Direction::Uninstall) => {
+        Direction::Uninstall => {
             "Commit the changes. `baba fix` now leaves these hooks out, until `baba hook install`."
                 .into()
         }
-        (Status::Unchanged | Status::Declined, _) => String::new(),
-    };
-    if !next.is_empty() {
-        page.blank();
-        page.labelled(CODE.bold(), "Next:", &next);
-    }
-    ui.print(&page.finish())?;
+    })?;
     Ok(Outcome::Fine)
 }

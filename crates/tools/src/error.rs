@@ -1,0 +1,72 @@
+//! Why a call failed, in words that tell a model what to do next.
+
+use baba_graph::query::{self, QueryError};
+use baba_harness::FixError;
+use baba_repo::git::GitError;
+use baba_repo::settings::FormatError;
+use baba_repo::{PlanError, WalkError};
+use baba_score::ConfigError;
+
+use crate::reply;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ToolError(String);
+
+impl ToolError {
+    /// Cut like any reply, since it may quote the call.
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(reply::cut(message.into()))
+    }
+
+    pub(crate) fn with_remedy(cause: impl std::fmt::Display, remedy: &str) -> Self {
+        Self::new(format!("{cause}\n{remedy}"))
+    }
+}
+
+impl From<QueryError> for ToolError {
+    fn from(error: QueryError) -> Self {
+        let remedy = match error {
+            QueryError::Ambiguous { .. } => "Call again with one FILE:LINE as listed.",
+            QueryError::NoSymbol { .. } | QueryError::NoDefinitionAt { .. } => {
+                "search_graph finds definitions by the words of their names, or by file_pattern."
+            }
+            QueryError::NoFile { .. } => "Ignored files and other languages are not indexed.",
+            QueryError::Unreadable { .. } => "Read the file itself.",
+            QueryError::BadPattern { .. } => "Put a `\\` before a character meant as written.",
+            QueryError::EmptySearch => "Give query, name_pattern, label or file_pattern.",
+            QueryError::NotAFunction(_) => "Name a function or a method.",
+            QueryError::Cypher(_) => &format!("A query can name:\n{}", query::schema()),
+        };
+        Self::with_remedy(&error, remedy)
+    }
+}
+
+impl From<GitError> for ToolError {
+    fn from(error: GitError) -> Self {
+        let remedy = match error {
+            GitError::UnknownRevision(_) => "Name a branch, tag or commit that this clone has.",
+            _ => "Comparing with a commit needs git, and a git repository.",
+        };
+        Self::with_remedy(error, remedy)
+    }
+}
+
+macro_rules! with_remedy {
+    ($($error:ty => $remedy:literal),+ $(,)?) => {$(
+        impl From<$error> for ToolError {
+            fn from(error: $error) -> Self {
+                Self::with_remedy(error, $remedy)
+            }
+        }
+    )+};
+}
+
+with_remedy! {
+    FormatError => "Correct that file and call again.",
+    ConfigError => "Correct that file and call again.",
+    WalkError => "Check the folder, and `exclude` in matryoshka.toml.",
+    FixError => "`baba fix` in a terminal says how to go on.",
+    PlanError => "`baba fix` in a terminal says how to go on.",
+    serde_json::Error => "Correct the arguments and call again.",
+}

@@ -1,0 +1,73 @@
+//! One registry of typed tools. Whoever calls them gets the same checks and the same cuts.
+
+mod arguments;
+mod error;
+mod graph;
+mod harness;
+pub mod prompt;
+mod reply;
+pub mod resources;
+mod served;
+mod tool;
+
+pub use crate::arguments::Arguments;
+pub use crate::error::ToolError;
+pub use crate::reply::MAX_TOKENS;
+pub use crate::served::Served;
+pub use crate::tool::{Effect, Tool};
+
+struct Group {
+    name: &'static str,
+    tools: &'static [Tool],
+}
+
+const GROUPS: &[Group] = &[
+    Group { name: "harness", tools: harness::TOOLS },
+    Group { name: "graph", tools: graph::TOOLS },
+];
+
+/// The chosen tools, and the folder that they work in.
+pub struct Toolbox {
+    served: Served,
+    /// Of groups and tools. Without any, all are offered.
+    choices: Vec<String>,
+}
+
+impl Toolbox {
+    pub fn new(served: Served, choices: &[String]) -> Result<Self, ToolError> {
+        let choices: Vec<_> = choices.iter().map(|name| name.trim().to_lowercase()).collect();
+        let groups: Vec<_> = GROUPS.iter().map(|group| group.name).chain(["all"]).collect();
+        let is_tool = |name| GROUPS.iter().flat_map(|group| group.tools).any(|t| t.name == name);
+        match choices.iter().find(|name| !groups.contains(&name.as_str()) && !is_tool(*name)) {
+            Some(name) => Err(ToolError::new(format!(
+                "there is no group or tool {name:?}; the groups are {}",
+                groups.join(", ")
+            ))),
+            None => Ok(Self { served, choices }),
+        }
+    }
+
+    pub fn served(&self) -> &Served {
+        &self.served
+    }
+
+    /// Always in the same order.
+    pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        let is_chosen = |name: &str| self.choices.iter().any(|choice| choice == name);
+        let wants_all = self.choices.is_empty() || is_chosen("all");
+        GROUPS.iter().flat_map(move |group| {
+            let is_whole = wants_all || is_chosen(group.name);
+            group.tools.iter().filter(move |tool| is_whole || is_chosen(tool.name))
+        })
+    }
+
+    pub fn find(&self, name: &str) -> Result<&'static Tool, ToolError> {
+        self.tools().find(|tool| tool.name == name || tool.alias == Some(name)).ok_or_else(|| {
+            let names: Vec<_> = self.tools().map(|tool| tool.name).collect();
+            ToolError::new(format!(
+                "there is no tool {name:?}. The tools are {}.",
+                names.join(", ")
+            ))
+        })
+    }
+}
