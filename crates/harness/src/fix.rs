@@ -83,6 +83,20 @@ pub struct Fix {
 impl Fix {
     /// Writes nothing.
     pub fn plan(survey: &Survey<'_>, config: &Config, options: &Options) -> Result<Self, FixError> {
+        let fix = Self::plan_as_asked(survey, config, options)?;
+        let costs_a_level = fix.moved.is_some() && fix.after.level.index < fix.before.level.index;
+        if costs_a_level && options.migration == Migration::WhenLong {
+            let keeping = Options { migration: Migration::Never, ..options.clone() };
+            return Self::plan_as_asked(survey, config, &keeping);
+        }
+        Ok(fix)
+    }
+
+    fn plan_as_asked(
+        survey: &Survey<'_>,
+        config: &Config,
+        options: &Options,
+    ) -> Result<Self, FixError> {
         let Survey { snapshot, settings, .. } = *survey;
         let old_ledger = survey.ledger.clone().map_or_else(|| Ledger::load(snapshot.root()), Ok)?;
         let parts = &options.within - &options.choices.skip;

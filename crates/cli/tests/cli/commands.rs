@@ -146,3 +146,30 @@ fn an_image_push_is_no_build_and_an_unused_stub_no_linter() {
         Project::with(&[("Gemfile", "gem 'standard'\n"), ("bin/rubocop", "#!/usr/bin/env ruby\n")]);
     assert_eq!(project.json(&["detect"])["commands"]["lint"], "bundle exec standardrb");
 }
+
+#[test]
+fn examples_and_special_runs_are_not_the_projects_commands() {
+    let matrix =
+        "jobs:\n  a:\n    strategy:\n      matrix:\n        commands: [uv pip install -e .]\n";
+    for (file, job, expected) in [
+        (("AGENTS.md", "`uv run pytest ...`"), "test", "uv run pytest"),
+        (("AGENTS.md", "`uv run --python 3.10 pytest`"), "test", "uv run pytest"),
+        (("AGENTS.md", "- FORBIDDEN: `uv pip install -e .`"), "install", "uv sync"),
+        (("AGENTS.md", "Add packages with `uv pip install`."), "install", "uv sync"),
+        ((CI, matrix), "install", "uv sync"),
+    ] {
+        assert_eq!(command(&[file], job), expected, "{file:?}");
+    }
+    let guide =
+        "`cargo nextest run -E 'test(name)'`, `cargo build --profile small`, `cargo check -Z fast`";
+    let rust = Project::with(&[
+        ("Cargo.toml", "[package]\nname = 'a'\n"),
+        ("src/lib.rs", ""),
+        ("AGENTS.md", guide),
+    ]);
+    let commands = &rust.json(&["detect"])["commands"];
+    assert_eq!(
+        ["test", "build", "typecheck"].map(|job| &commands[job]),
+        ["cargo test", "cargo build", "cargo check"]
+    );
+}

@@ -244,7 +244,11 @@ fn fix_does_not_bring_back_what_was_taken_out() {
     project.fix(&["--targets", "codex"]);
     project.json(&["hook", "uninstall", "--targets", "codex,git"]);
     assert_eq!(project.fix(&[])["changes"], json!([]));
-    assert!(project.has(CLAUDE) && !project.has(".codex/hooks.json") && !project.has(".git/hooks/pre-commit"));
+    assert!(
+        project.has(CLAUDE)
+            && !project.has(".codex/hooks.json")
+            && !project.has(".git/hooks/pre-commit")
+    );
     project.write(CLAUDE, "{}\n");
     assert_eq!(project.fix(&[])["changes"], json!([]));
 

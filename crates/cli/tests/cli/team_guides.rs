@@ -256,3 +256,23 @@ fn a_guide_with_another_tools_block_is_moved_only_on_request() {
     project.fix(&[]);
     assert!(project.read("AGENTS.md").starts_with(&guide) && !project.has(MOVED));
 }
+
+#[test]
+fn a_long_guide_stays_where_moving_it_would_cost_a_level() {
+    let guide = format!("{}\n## More\n\n{}", rules(100), rules(100));
+    let project =
+        crate::project::Project::with(&[("AGENTS.md", &guide), ("README.md", "# Notes\n")]);
+    let result = project.fix(&[]);
+    assert_eq!((&result["before"]["level"], &result["after"]["level"]), (&1.into(), &1.into()));
+    assert!(project.read("AGENTS.md").starts_with(&guide));
+}
+
+#[test]
+fn a_rule_for_reviewers_is_not_repeated_as_a_rule_for_all() {
+    let guide = rules(5)
+        + "\n## Code review rules\n\n- Never ask for more tests.\n\n## Rules\n\n- Never store grams as floats.\n";
+    let project = depot(&[("AGENTS.md", &guide)]);
+    project.fix(&["--migrate"]);
+    let root = project.read("AGENTS.md");
+    assert!(root.contains("as floats") && !root.contains("more tests"), "{root}");
+}

@@ -202,7 +202,7 @@ fn is_general(heading: &str) -> bool {
     has(
         "rule regra conven guideline diretri principle important critical mandatory non-negotiable constraint \
          boundar guardrail standard general style workflow security test git commit always never don't",
-    ) && !has("example exemplo bad legacy only when / ( `")
+    ) && !has("example exemplo bad legacy only when review revis release / ( `")
         && !heading.contains(" for ")
 }
 

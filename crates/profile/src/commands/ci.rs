@@ -90,7 +90,9 @@ fn collect(node: &Value, dir: &str, scripts: &mut Vec<(String, String)>) {
     for item in node.as_array().into_iter().flatten() {
         collect(item, &dir, scripts);
     }
-    for (key, value) in json_entries(node).filter(|(key, _)| !is_side_job(key) && *key != "with") {
+    // An action's inputs and a matrix's values are data, whatever their keys are called.
+    let holds_steps = |key: &str| !is_side_job(key) && !matches!(key, "with" | "strategy");
+    for (key, value) in json_entries(node).filter(|(key, _)| holds_steps(key)) {
         let lines = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let lines: Vec<_> = lines.iter().filter_map(Value::as_str).collect();
         if SCRIPT_KEYS.contains(&key.as_str()) && !lines.is_empty() {

@@ -22,7 +22,8 @@ const DOCUMENTS: &[(&str, Origin)] = &[
 ];
 
 /// Words that turn the command after them into one to avoid, in English and Portuguese.
-const NEGATIONS: &str = "never not don't dont avoid instead than não nunca evite";
+const NEGATIONS: &str =
+    "never not don't dont avoid instead than forbidden prohibited banned não nunca evite proibido";
 const SHELL_FENCES: &str = " sh bash shell zsh console shell-session terminal text";
 
 /// A piece of shell in a document.

@@ -20,7 +20,7 @@ const VALUED_OPTIONS: &str =
     "--extra --group --with --python --package --env-file --source -e -w -u -f -W";
 
 /// Options that pick a part of the project, never end, or make failing tests pass.
-const NARROWING_OPTIONS: &str = "-k -t -run -bench -fuzz -p -F --package --filter --shard --watch --ui --target \
+const NARROWING_OPTIONS: &str = "-k -t -E --filterset -run -bench -fuzz -p -F --package --filter --shard --watch --ui --target \
     --doc --test --tests --lib --bin --example --grep --lf --no-run --help --version --collect-only -g --global \
     --no-default-features --manifest-path --testNamePattern -Dtest -pl --production --no-dev \
     -u --update --updateSnapshot --update-snapshots --snapshot-update";
@@ -54,7 +54,13 @@ pub(super) fn candidate(
     let is_variant = match job {
         Job::Format => only_checks,
         Job::Lint => has(&["--fix", "--write", "-a", "-A", "--autocorrect"]),
-        _ => words.iter().any(|word| word.starts_with('+')),
+        Job::Install => words.iter().any(|word| word.starts_with('+')),
+        // One run of several: on another toolchain, or with a profile for some special purpose.
+        _ => {
+            words.iter().any(|word| word.starts_with('+') || word.starts_with("-Z"))
+                || has(&["--python"])
+                || job == Job::Build && words.contains(&"cargo") && has(&["--profile"])
+        }
     };
     // A README's options are mostly for some special purpose.
     let is_special = origin == Origin::Readme
@@ -223,7 +229,8 @@ fn read_tool(context: &Context<'_>, dir: &str, words: &[&str]) -> Option<Reading
         // `tox -e docs` is tox, but no test run.
         let picks_session = matches!(words[0], "tox" | "nox") && words.len() > 1;
         let is_foreign = words[0] == "bun" && !project.has("bun-test");
-        if picks_session || is_foreign {
+        let installs_nothing = matches!(words[..], [.., "pip" | "pip3", "install"]);
+        if picks_session || is_foreign || installs_nothing {
             return None;
         }
     }
@@ -247,7 +254,8 @@ fn covers_all(context: &Context<'_>, dir: &str, job: Job, arguments: &[&str]) ->
         let is_value = previous.starts_with('-') && !previous.contains('=') && !takes_path
             || matches!(previous, "--extra" | "--group" | "--with");
         previous = word;
-        if narrows(word) || word.contains("::") && job == Job::Test {
+        let is_placeholder = matches!(*word, "..." | "…");
+        if narrows(word) || is_placeholder || word.contains("::") && job == Job::Test {
             return None;
         }
         if word.starts_with('-') || matches!(*word, "run" | "discover") || word.contains('*') {
