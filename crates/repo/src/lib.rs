@@ -22,6 +22,7 @@ pub use finding::{Detail, Excerpt, Finding, Severity};
 pub use home::Home;
 pub use ledger::Ledger;
 pub use plan::{Plan, PlanError};
+pub use platform::is_executable;
 pub use role::Role;
 pub use settings::Settings;
 pub use snapshot::{File, ReadError, Snapshot};

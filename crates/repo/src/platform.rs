@@ -3,6 +3,11 @@
 pub use self::system::HAS_LINKS;
 pub(crate) use self::system::*;
 
+/// False where files have no such permission.
+pub fn is_executable(metadata: &std::fs::Metadata) -> bool {
+    mode(metadata).is_some_and(|mode| mode & 0o100 != 0)
+}
+
 #[cfg(unix)]
 mod system {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -48,6 +53,19 @@ mod system {
         command
     }
 
+    /// A watcher in the script's process group ends that group when our end of stdin closes.
+    pub fn tethered_shell(script: &str) -> Command {
+        let mut command = shell(
+            r#"exec 3<&0 < /dev/null; (read -r _ <&3; kill -s KILL 0) > /dev/null 2>&1 & exec sh -c "$1" 3<&-"#,
+        );
+        command.args(["sh", script]).stdin(std::process::Stdio::piped());
+        command
+    }
+
+    pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
+        <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+    }
+
     pub fn end_group(child: &mut Child) {
         let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
     }
@@ -85,6 +103,16 @@ mod system {
         let mut command = Command::new("cmd");
         command.args(["/C", script]);
         command
+    }
+
+    pub fn tethered_shell(script: &str) -> Command {
+        let mut command = shell(script);
+        command.stdin(std::process::Stdio::null());
+        command
+    }
+
+    pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
+        String::from_utf8_lossy(bytes).into_owned().into()
     }
 
     pub fn end_group(child: &mut Child) {

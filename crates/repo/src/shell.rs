@@ -1,7 +1,7 @@
 //! Runs a command that the user has approved, within a deadline and bounded memory.
 
 use std::io::{self, Read};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -58,15 +58,22 @@ pub fn run(
     variables: &[(&str, &str)],
     deadline: Instant,
 ) -> io::Result<Ran> {
+    let mut command = platform::shell(script);
+    command.envs(variables.iter().copied()).stdin(Stdio::null());
+    watch(command, dir, deadline)
+}
+
+/// As [`run`], but all that the script has started ends with it, or with us if we are killed.
+pub fn run_tethered(script: &str, dir: &Utf8Path, deadline: Instant) -> io::Result<Ran> {
+    watch(platform::tethered_shell(script), dir, deadline)
+}
+
+fn watch(mut command: Command, dir: &Utf8Path, deadline: Instant) -> io::Result<Ran> {
     let (mut reader, writer) = io::pipe()?;
-    let mut child = platform::shell(script)
-        .current_dir(dir)
-        .env("NO_COLOR", "1")
-        .envs(variables.iter().copied())
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .spawn()?;
+    command.current_dir(dir).env("NO_COLOR", "1").stdout(writer.try_clone()?).stderr(writer);
+    let mut child = command.spawn()?;
+    // It holds the pipe's other end.
+    drop(command);
 
     let kept = Arc::new(Mutex::new(Vec::new()));
     let (closed, is_closed) = mpsc::channel::<()>();
@@ -94,6 +101,7 @@ pub fn run(
         }
         thread::sleep(POLL);
     };
+    drop(child.stdin.take());
     let _ = is_closed.recv_timeout(DRAIN);
     let kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
     Ok(Ran { ending, output: String::from_utf8_lossy(&kept).into_owned() })

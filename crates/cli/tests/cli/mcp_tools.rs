@@ -302,7 +302,13 @@ fn resources_and_the_prompt() {
 
 #[test]
 fn a_search_puts_a_method_before_the_tests_that_are_named_after_it() {
-    let project = depot(&[("depot/dock.py", "class Dock:\n    def open(self):\n        pass\n"), ("tests/test_dock.py", "def test_dock_can_open():\n    pass\n")]);
+    let project = depot(&[
+        ("depot/dock.py", "class Dock:\n    def open(self):\n        pass\n"),
+        ("tests/test_dock.py", "def test_dock_can_open():\n    pass\n"),
+    ]);
     let found = Client::start(&project, &[]).call("search_graph", json!({ "query": "open dock" }));
-    assert!(found.starts_with("depot/dock.py:2") && found.contains("test_dock_can_open"), "{found}");
+    assert!(
+        found.starts_with("depot/dock.py:2") && found.contains("test_dock_can_open"),
+        "{found}"
+    );
 }

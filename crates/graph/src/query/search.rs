@@ -209,8 +209,11 @@ pub fn search(graph: &Graph<'_>, search: &Search<'_>) -> Result<Found, QueryErro
         }));
     }
     // Tests have long names that hold many words, and would crowd out what they test.
-    let tier = |fit: Fit| if matches!(fit, Fit::Prefixes | Fit::InContext) { Fit::Words } else { fit };
-    ranked.sort_unstable_by_key(|&(fit, standing, length, subject)| (tier(fit), standing, fit, length, subject));
+    let tier =
+        |fit: Fit| if matches!(fit, Fit::Prefixes | Fit::InContext) { Fit::Words } else { fit };
+    ranked.sort_unstable_by_key(|&(fit, standing, length, subject)| {
+        (tier(fit), standing, fit, length, subject)
+    });
     let is_partial = |fit: &Fit| matches!(fit, Fit::Partial(_));
     let partial = ranked.first().is_some_and(|best| is_partial(&best.0));
     ranked.retain(|hit| is_partial(&hit.0) == partial);

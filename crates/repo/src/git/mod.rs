@@ -1,6 +1,7 @@
 //! Questions for the `git` program, asked without running anything that a repository configures.
 
 mod changes;
+mod clone;
 mod history;
 mod work;
 
@@ -10,6 +11,9 @@ use camino::Utf8Path;
 
 pub use self::changes::{
     Changed, Comparison, Version, changes, changes_from, staged_against_merged, working_copy,
+};
+pub use self::clone::{
+    carried, configure, head_name, merge_text, recent_commits, shared_dir, user_name,
 };
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};

@@ -1,0 +1,94 @@
+//! Runs a gate, and turns what happened into a record.
+
+use std::time::{Duration, Instant};
+
+use baba_repo::secret;
+use baba_repo::shell::{self, Ending};
+use camino::Utf8Path;
+
+use super::{Tree, command_hash};
+use crate::records::now;
+use crate::{BoardError, Result, Verification};
+
+const KEPT_LINES: usize = 40;
+const KEPT_BYTES: usize = 4000;
+/// Masked before the cut, so that the cut cannot hide a secret's beginning from the masks.
+const MASKED_BYTES: usize = 64 << 10;
+const MAX_DISTURBED: usize = 10;
+const SECRET_NAMES: [&str; 6] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "CREDENTIAL"];
+const MIN_SECRET_CHARS: usize = 8;
+
+/// What really happened on a tree. Only [`Run::of`] makes one.
+#[derive(Debug, Clone)]
+pub struct Run(pub(super) Verification);
+
+impl Run {
+    /// The caller has made sure that the user typed or approved `command`.
+    pub fn of(command: &str, root: &Utf8Path, mirrors: &[String], limit: Duration) -> Result<Self> {
+        let before = Tree::of(root, mirrors)?;
+        let ran = shell::run_tethered(command, root, Instant::now() + limit)
+            .map_err(BoardError::io("the shell"))?;
+        let after = Tree::of(root, mirrors)?;
+        let mut disturbed = before.disturbed_in(&after);
+        disturbed.truncate(MAX_DISTURBED);
+        let (exit_code, ending) = match ran.ending {
+            Ending::Exit(Some(code)) => (Some(i64::from(code)), String::new()),
+            Ending::Exit(None) => (None, "\n[a signal ended it]".into()),
+            Ending::Deadline => (None, format!("\n[stopped after {} s]", limit.as_secs())),
+        };
+        Ok(Self(Verification {
+            status: if exit_code == Some(0) { "passed" } else { "failed" }.into(),
+            method: "command".into(),
+            timestamp: now(),
+            evidence: (ending_of(&ran.output) + &ending).trim_start().to_owned(),
+            command: secret::mask_command(&mask(command)).into_owned(),
+            command_hash: command_hash(command),
+            exit_code,
+            tree_hash: if disturbed.is_empty() { after.hash() } else { before.hash() },
+            changed_meanwhile: disturbed,
+            ..Verification::default()
+        }))
+    }
+}
+
+/// By known formats, and by the values of this environment's own secrets.
+fn mask(text: &str) -> String {
+    let mut text = text.to_owned();
+    for (name, value) in std::env::vars_os() {
+        let (name, value) = (name.to_string_lossy().to_uppercase(), value.to_string_lossy());
+        if value.len() >= MIN_SECRET_CHARS && SECRET_NAMES.iter().any(|part| name.contains(part)) {
+            text = text.replace(&*value, "****");
+        }
+    }
+    secret::mask(&baba_gates::mask(&text)).into_owned()
+}
+
+fn ending_of(output: &str) -> String {
+    let last = |text: &str, bytes: usize| {
+        text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..].to_owned()
+    };
+    let masked = mask(&without_escapes(&last(output, MASKED_BYTES)));
+    let (mut lines, mut is_in_key) = (Vec::new(), false);
+    for line in masked.trim_end().lines() {
+        let is_edge = line.contains("PRIVATE KEY-----");
+        is_in_key = if is_edge { !line.contains("-----END") } else { is_in_key };
+        // A progress bar draws over itself.
+        let shown = line.trim_end().rsplit('\r').next().unwrap_or(line);
+        lines.push(if is_in_key && !is_edge { "****" } else { shown });
+    }
+    last(&lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n"), KEPT_BYTES)
+}
+
+/// Colours and other commands for a terminal.
+fn without_escapes(text: &str) -> String {
+    let mut parts = text.split('\u{1b}');
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| match part.strip_prefix('[') {
+        Some(code) => {
+            code.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest)
+        }
+        None => part,
+    });
+    let plain: String = [first].into_iter().chain(rest).collect();
+    plain.replace(|c: char| c.is_control() && !"\n\r\t".contains(c), "")
+}

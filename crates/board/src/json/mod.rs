@@ -1,0 +1,9 @@
+//! JSON as text that can be edited in one place while every other byte stays.
+
+mod lenient;
+mod sequence;
+mod style;
+
+pub(crate) use self::lenient::{Fault, check, minify, read};
+pub(crate) use self::sequence::{Item, Sequence};
+pub(crate) use self::style::Style;

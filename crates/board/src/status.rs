@@ -1,0 +1,92 @@
+//! Moving a task between states. The way to `completed` is in `evidence`, and nowhere else.
+
+use serde_json::Value;
+
+use crate::edit::{field, required};
+use crate::{BoardError, Draft, Result, Status, Task};
+
+impl Draft {
+    /// A task that is neither completed nor cancelled.
+    pub fn find_open(&self, given: &str) -> Result<Task> {
+        let task = self.find_live(given)?;
+        if task.status.is_closed() {
+            let remedy = format!("`baba board update {} --status planned` opens it again", task.id);
+            return Err(BoardError::refused(
+                "task-closed",
+                format!("{} is {}", task.id, task.status),
+                remedy,
+            ));
+        }
+        Ok(task)
+    }
+
+    /// Claims a task for `owner`. A second claim fails even for the same owner, since two agents
+    /// may work under one name. `head` is the commit that the work starts from.
+    pub fn start(&mut self, given: &str, owner: &str, head: Option<&str>) -> Result<Task> {
+        let (task, owner) = (self.find_open(given)?, required("owner", owner)?);
+        let id = &task.id;
+        if task.status == Status::InProgress && !task.owner.is_empty() {
+            return Err(BoardError::refused(
+                "task-claimed",
+                format!("{id} is already in progress, by {}", task.owner),
+                format!(
+                    "if it is yours, go on; else take another, or free it with `baba board update {id} --status planned`"
+                ),
+            ));
+        }
+        let unmet = self.waits_for(&task)?;
+        if !unmet.is_empty() {
+            return Err(BoardError::refused(
+                "dependencies-unmet",
+                format!("{id} waits for {}", unmet.join(", ")),
+                "`baba board ready` lists what can be started",
+            ));
+        }
+        let is_busy_with = |other: &&Task| {
+            other.status == Status::InProgress && other.owner == owner && !other.is_waiting()
+        };
+        if let Some(other) = self.tasks()?.all().iter().find(is_busy_with) {
+            return Err(BoardError::refused(
+                "owner-busy",
+                format!("{owner} already has {} in progress", other.id),
+                "complete or block that first; agents that work side by side each need an --owner",
+            ));
+        }
+        let mut fields =
+            vec![("status", field(Status::InProgress.name())), ("assigned_agent", field(owner))];
+        fields.extend(
+            head.filter(|_| task.base_commit.is_empty()).map(|head| ("base_commit", field(head))),
+        );
+        self.set(id, &fields)
+    }
+
+    pub fn block(&mut self, given: &str, reason: &str) -> Result<Task> {
+        self.halt(given, Status::Blocked, &required("reason", reason)?)
+    }
+
+    pub fn cancel(&mut self, given: &str, reason: &str) -> Result<Task> {
+        self.halt(given, Status::Cancelled, reason)
+    }
+
+    fn halt(&mut self, given: &str, status: Status, reason: &str) -> Result<Task> {
+        let id = self.find_open(given)?.id;
+        if !reason.trim().is_empty() {
+            self.note(&id, &format!("[{status}] {reason}"))?;
+        }
+        self.set(&id, &[("status", field(status.name())), ("candidate", Value::Null)])
+    }
+
+    /// Makes a task planned again, and nobody's.
+    pub fn reopen(&mut self, given: &str) -> Result<Task> {
+        let task = self.find_live(given)?;
+        let mut fields = vec![("status", field(Status::Planned.name()))];
+        fields.extend(["assigned_agent", "candidate"].map(|key| (key, Value::Null)));
+        if task.status == Status::Completed {
+            let proof = Some(&task.verification).filter(|id| !id.is_empty());
+            let proof = proof.map(|id| format!(" on {id}")).unwrap_or_default();
+            self.note(&task.id, &format!("[reopened] it was completed{proof}"))?;
+            fields.extend(["verification", "base_commit"].map(|key| (key, Value::Null)));
+        }
+        self.set(&task.id, &fields)
+    }
+}
