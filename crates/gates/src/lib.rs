@@ -18,7 +18,7 @@ use std::collections::HashSet;
 use baba_repo::{Role, path};
 use baba_syntax::{Language, Limits, ParseError, Source};
 
-pub use crate::credential::{mask, mask_source};
+pub use crate::credential::{mask, mask_source, secrets_in_prose};
 pub use crate::findings::{Judged, findings};
 pub use crate::known::{BASELINE_FILE, BaselineError, Known};
 pub use crate::rule::{Gate, RULES, Rule};
@@ -92,7 +92,7 @@ pub fn violations(path: &str, text: &str, options: &Options) -> Result<Vec<Viola
             Gate::Sql => sql::check(&subject, &mut violations),
             Gate::Assertion if options.include_tests => assertion::check(&subject, &mut violations),
             Gate::Credential => credential::check(&subject, &mut violations),
-            Gate::Assertion | Gate::Tampering | Gate::Duplicate => {}
+            Gate::Assertion | Gate::Tampering | Gate::Duplicate | Gate::Guide => {}
         }
     }
     if subject.source.has_syntax_error() {

@@ -9,6 +9,8 @@ pub enum Gate {
     Credential,
     Tampering,
     Duplicate,
+    /// The rules of `agents audit`, which `wrap` does not run.
+    Guide,
 }
 
 impl Gate {
@@ -22,6 +24,7 @@ impl Gate {
             Self::Credential => "credential",
             Self::Tampering => "tampering",
             Self::Duplicate => "duplicate",
+            Self::Guide => "guide",
         }
     }
 
@@ -44,6 +47,13 @@ pub struct Rule {
     pub example_file: &'static str,
     pub bad: &'static str,
     pub good: &'static str,
+}
+
+impl Rule {
+    /// Whether it reads Markdown, and not code.
+    pub fn is_for_guides(&self) -> bool {
+        self.example_file.ends_with(".md")
+    }
 }
 
 pub const RULES: [&Rule; 5] = [&SQL, &ASSERTION, &CREDENTIAL, &TAMPERING, &DUPLICATE];

@@ -8,6 +8,7 @@ use crate::lines::Lines;
 use crate::{Gate, Rule, Violation};
 
 const MARKER: &str = "baba-ignore";
+const FILE_MARKER: &str = "<!-- baba-ignore-file ";
 /// Of a long call, only this many lines at each end are searched.
 const MAX_LINES: usize = 40;
 const MAX_COMMENT_BYTES: usize = 500;
@@ -43,12 +44,21 @@ pub(crate) struct Comments<'a> {
     lines: &'a Lines<'a>,
     /// Without it, a comment is whatever follows `#` or `//`.
     lexed: Option<Lexed>,
+    /// Whether comments are HTML's, so that `#` and `*` start a heading and a list item.
+    is_prose: bool,
+    /// The comments that hold for the whole of a prose file, in lower case.
+    file_wide: Vec<String>,
 }
 
 impl<'a> Comments<'a> {
     pub fn new(path: &str, lines: &'a Lines<'a>) -> Self {
+        let is_prose = crate::language_of(path).is_none() && !crate::credential::is_config(path);
+        let file_wide = lines.text.lines().filter(|line| is_prose && line.starts_with(FILE_MARKER));
+        let head = |line: &str| line[..line.floor_char_boundary(MAX_COMMENT_BYTES)].to_lowercase();
         Self {
             lines,
+            is_prose,
+            file_wide: file_wide.take(MAX_LINES).map(head).collect(),
             lexed: crate::language_of(path)
                 .and_then(|language| baba_syntax::lex(language, lines.text)),
         }
@@ -64,10 +74,15 @@ impl<'a> Comments<'a> {
                 .map_or(Verdict::Reported, |comment| read(&comment, place, violation.rule))
         };
         let is_comment_line = |line: &usize| {
-            self.lines.get(*line).trim_start().starts_with(['#', '/', '*', ';', '{'])
+            let line = self.lines.get(*line).trim_start();
+            match self.is_prose {
+                true => line.starts_with("<!--") || line.starts_with("# baba-ignore"),
+                false => line.starts_with(['#', '/', '*', ';', '{']),
+            }
         };
 
-        let mut verdict = Verdict::Reported;
+        let file_wide = self.file_wide.iter().map(|text| read(text, Place::Above, violation.rule));
+        let mut verdict = file_wide.fold(Verdict::Reported, Verdict::max);
         for range in [&violation.range].into_iter().chain(violation.related.iter().take(MAX_LINES))
         {
             let lines = self.lines_of(range);

@@ -25,7 +25,7 @@ pub fn plain_name(name: &str) -> String {
 }
 
 /// The byte ranges of the paths in `@path` imports. Code is exempt, as it is for the clients.
-fn import_ranges(text: &str) -> Vec<Range<usize>> {
+pub fn import_ranges(text: &str) -> Vec<Range<usize>> {
     let mut in_code = false;
     let mut ranges = Vec::new();
     for (event, range) in Parser::new(text).into_offset_iter() {

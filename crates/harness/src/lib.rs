@@ -1,6 +1,7 @@
 //! The jobs that combine the layers.
 
 pub mod answer;
+pub mod audit;
 mod ci;
 pub mod config;
 mod fix;

@@ -13,8 +13,10 @@ use baba_repo::settings::Job;
 use baba_repo::{Finding, Ledger, Settings, Snapshot};
 
 pub use crate::archetype::Archetype;
-pub use crate::commands::{Command, Commands, Origin, ci_files, in_dir, quote};
-pub use crate::ecosystem::Ecosystem;
+pub use crate::commands::{
+    Command, Commands, Origin, Simple, ci_files, in_dir, quote, recipe_names, simple_commands,
+};
+pub use crate::ecosystem::{Ecosystem, NODE_LOCKFILES};
 pub use crate::language::language_of;
 pub use crate::library::{Kind, LIBRARIES, Library};
 pub use crate::project::{Project, Runtime};

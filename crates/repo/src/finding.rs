@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-/// Worst first. Gates use the first four.
+/// Worst first. The audit uses `Error` and `Warning`, and the gates the others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Critical,
+    Error,
     High,
     Medium,
     Low,
@@ -17,6 +18,7 @@ impl Severity {
     pub fn name(self) -> &'static str {
         match self {
             Self::Critical => "critical",
+            Self::Error => "error",
             Self::High => "high",
             Self::Medium => "medium",
             Self::Low => "low",

@@ -108,6 +108,12 @@ impl Snapshot {
         self.under(dir).next().is_some()
     }
 
+    /// Where `path` leads once links are followed. `None` if that is nowhere, or outside.
+    pub fn real_path(&self, path: &str) -> Option<String> {
+        let real = dunce::canonicalize(self.root.join(path)).ok()?;
+        Some(real.strip_prefix(&self.root).ok()?.to_str()?.replace('\\', "/"))
+    }
+
     /// Always true where files have no such permission.
     pub fn is_executable(&self, file: &str) -> bool {
         let metadata = self.root.join(file).metadata();

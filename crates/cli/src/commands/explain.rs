@@ -36,19 +36,21 @@ impl Document {
 
 pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
     let mut page = Page::default();
+    let rules = [&RULES[..], &baba_harness::audit::RULES].concat();
     let json = match &args.rule {
         None => {
-            RULES
+            rules
                 .iter()
-                .for_each(|rule| page.labelled(CODE, &format!("{:<21}", rule.id), rule.summary));
-            serde_json::to_value(RULES.map(Document::of))?
+                .for_each(|rule| page.labelled(CODE, &format!("{:<22}", rule.id), rule.summary));
+            serde_json::to_value(rules.into_iter().map(Document::of).collect::<Vec<_>>())?
         }
         Some(name) => {
             let is_named = |rule: &&Rule| {
                 [rule.id, rule.gate.name()].iter().any(|own| own.eq_ignore_ascii_case(name))
             };
-            let Some(rule) = RULES.into_iter().find(is_named) else {
-                let hint = format!("the rules are {}", RULES.map(|rule| rule.id).join(", "));
+            let Some(rule) = rules.iter().copied().find(is_named) else {
+                let ids: Vec<_> = rules.iter().map(|rule| rule.id).collect();
+                let hint = format!("the rules are {}", ids.join(", "));
                 return Err(Failure::input(format!("there is no rule called {name}")).hint(hint));
             };
             describe(rule, &mut page);
@@ -62,17 +64,21 @@ pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
 fn describe(rule: &Rule, page: &mut Page) {
     let cwe = rule.cwe.map(|cwe| format!(", CWE-{cwe}")).unwrap_or_default();
     page.heading(BOLD, &format!("{}: {}", rule.id, rule.summary));
-    page.paragraph(0, DIM, &format!("Gate {}, {}{cwe}", rule.gate.name(), rule.severity.name()));
+    let (source, comment) = match rule.is_for_guides() {
+        true => (
+            "`baba agents audit`".to_owned(),
+            format!("<!-- baba-ignore {}: <reason> -->", rule.id),
+        ),
+        false => (
+            format!("Gate {}", rule.gate.name()),
+            format!("baba-ignore {}: <reason>", rule.gate.name()),
+        ),
+    };
+    page.paragraph(0, DIM, &format!("{source}, {}{cwe}", rule.severity.name()));
     page.heading(PLAIN, rule.why);
     for (style, title, example) in [(BAD, "Bad", rule.bad), (GOOD, "Good", rule.good)] {
         page.heading(style.bold(), title);
         example.lines().for_each(|line| page.line(&format!("  {}", plain(line))));
     }
-    page.heading(
-        DIM,
-        &format!(
-            "To accept one, comment on its line or above it: `baba-ignore {}: <reason>`.",
-            rule.gate.name()
-        ),
-    );
+    page.heading(DIM, &format!("To accept one, comment on its line or above it: `{comment}`."));
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use baba_gates::{RULES, Rule};
+use baba_gates::{Gate, Rule};
 use baba_harness::wrap::Skipped;
 use baba_repo::{Finding, Severity};
 use serde_json::{Value, json};
 
-pub fn log(findings: &[Finding], skipped: &[Skipped]) -> Value {
+pub fn log(rules: &[&Rule], findings: &[Finding], skipped: &[Skipped]) -> Value {
     let mut seen = HashMap::<_, usize>::new();
     let results: Vec<_> = findings
         .iter()
@@ -29,7 +29,7 @@ pub fn log(findings: &[Finding], skipped: &[Skipped]) -> Value {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "matryoshka", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": RULES.map(rule)}},
+            "tool": {"driver": {"name": "matryoshka", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules.iter().copied().map(rule).collect::<Vec<_>>()}},
             "columnKind": "unicodeCodePoints",
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": skipped.iter().map(notification).collect::<Vec<_>>()}],
             "results": results,
@@ -46,10 +46,13 @@ fn rule(rule: &Rule) -> Value {
         Some(cwe) => {
             json!({"precision": "high", "security-severity": "9.1", "tags": ["security", format!("external/cwe/cwe-{cwe:03}")]})
         }
+        None if rule.gate == Gate::Guide => json!({"precision": "high", "tags": ["documentation"]}),
         None => json!({"precision": "high", "tags": ["testability"]}),
     };
+    let (fence, language) =
+        if rule.is_for_guides() { ("````", "markdown") } else { ("```", "python") };
     let markdown = format!(
-        "{}\n\nBad:\n\n```python\n{}```\n\nGood:\n\n```python\n{}```\n",
+        "{}\n\nBad:\n\n{fence}{language}\n{}{fence}\n\nGood:\n\n{fence}{language}\n{}{fence}\n",
         rule.why, rule.bad, rule.good
     );
     json!({

@@ -48,6 +48,15 @@ pub(crate) fn check_config(file: &str, text: &str, violations: &mut Vec<Violatio
     report(text, config::named(text), |_| "value", read, violations);
 }
 
+/// The secrets in a text that is neither code nor configuration.
+pub fn secrets_in_prose(text: &str) -> Vec<Violation> {
+    // A code span closes a value as a blank does.
+    let (text, mut violations) = (text.replace('`', " "), Vec::new());
+    let read = |variable: &str| format!("name the variable `{variable}` in its place");
+    report(&text, config::named(&text), |_| "text", read, &mut violations);
+    violations
+}
+
 fn report(
     text: &str,
     named: Vec<Named>,

@@ -33,6 +33,11 @@ pub fn loaded(snapshot: &Snapshot) -> Option<Loaded> {
     starts.into_iter().map(|files| follow(snapshot, files)).max_by_key(|loaded| loaded.tokens)
 }
 
+/// What one file costs, with all that it imports.
+pub fn loaded_from(snapshot: &Snapshot, file: &str) -> Loaded {
+    follow(snapshot, vec![file.to_owned()])
+}
+
 fn follow(snapshot: &Snapshot, mut level: Vec<String>) -> Loaded {
     let mut loaded = Loaded::default();
     // By content, so that links and copies count once and cycles end.

@@ -6,7 +6,7 @@ mod root;
 
 use baba_repo::{PlanError, path, text};
 
-pub use self::loaded::{Loaded, loaded};
+pub use self::loaded::{Loaded, loaded, loaded_from};
 pub use self::migrate::{Migration, Moved};
 pub use self::root::summary;
 use self::root::{Pointers, RootGuide};

@@ -68,6 +68,7 @@ impl Wrap {
                 Gate::Tampering => "Restore the weakened tests, and mend the code instead",
                 Gate::Assertion => "Make each test assert the result that its name promises",
                 Gate::Duplicate => "Use the functions that exist in place of the new copies",
+                Gate::Guide => continue,
             };
             match self.findings.iter().filter(is_own).count() {
                 0 => {}

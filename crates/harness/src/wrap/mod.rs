@@ -216,7 +216,7 @@ impl Wrap {
         let cost = |finding: &Finding| match finding.severity {
             _ if is_advice(finding) => 0,
             Severity::Critical => 15,
-            Severity::High => 8,
+            Severity::Error | Severity::High => 8,
             Severity::Medium => 4,
             Severity::Low | Severity::Warning => 2,
         };

@@ -16,7 +16,8 @@ use serde::Serialize;
 
 pub use self::ci::ci_files;
 use self::recipes::Recipes;
-pub use self::shell::{in_dir, quote};
+pub use self::recipes::recipe_names;
+pub use self::shell::{Simple, in_dir, quote, simple_commands};
 use crate::{Ecosystem, Project};
 
 /// The kind of evidence for a command, strongest first.

@@ -32,7 +32,7 @@ impl Recipes {
             let included: Vec<_> =
                 includes.take(32).filter_map(|file| snapshot.read(&file).ok()).collect();
             text.extend(included.iter().flat_map(|more| ["\n", more]));
-            Some(Self { program, file, bodies: parse(&text, program == "just") })
+            Some(Self { program, file, bodies: parse(&text, program == "just", false) })
         };
         let recipes = RUNNERS.into_iter().filter_map(&mut read).collect();
         findings.append(&mut folder.findings);
@@ -40,7 +40,12 @@ impl Recipes {
     }
 }
 
-fn parse(text: &str, is_just: bool) -> BTreeMap<String, String> {
+/// Every name that a Makefile or justfile gives a rule, as written.
+pub fn recipe_names(text: &str, is_just: bool) -> Vec<String> {
+    parse(text, is_just, true).into_keys().collect()
+}
+
+fn parse(text: &str, is_just: bool, names_only: bool) -> BTreeMap<String, String> {
     let mut bodies = BTreeMap::<String, String>::new();
     let mut current: Vec<&str> = Vec::new();
     let mut in_definition = false;
@@ -57,15 +62,20 @@ fn parse(text: &str, is_just: bool) -> BTreeMap<String, String> {
                 .filter(|(_, rest)| !rest.trim_start_matches(':').starts_with('='));
             let (head, prerequisites) = header.unwrap_or_default();
             body = prerequisites.split('#').next().unwrap_or_default();
-            current = head.trim_start_matches('@').split_whitespace().take(16).collect();
+            let most = if names_only { usize::MAX } else { 16 };
+            current = head.trim_start_matches('@').split_whitespace().take(most).collect();
             if is_just {
                 let is_optional = |parameter: &&str| {
                     parameter.starts_with('*') || parameter.contains(['=', '"', '\''])
                 };
-                current.truncate(usize::from(current.iter().skip(1).all(is_optional)));
+                current
+                    .truncate(usize::from(names_only || current.iter().skip(1).all(is_optional)));
             } else if head.contains('=') {
                 current.clear();
             }
+        }
+        if names_only {
+            bodies.extend(current.drain(..).map(|name| (name.to_owned(), String::new())));
         }
         for name in &current {
             bodies.entry((*name).to_owned()).or_default().extend([body, "\n"]);

@@ -26,7 +26,9 @@ pub fn in_dir(dir: &str, run: &str) -> String {
 }
 
 /// A command with no pipe, redirection, variable or placeholder.
-pub(super) struct Simple {
+pub struct Simple {
+    /// Where it starts in the script.
+    pub offset: usize,
     pub dir: String,
     pub text: String,
     pub words: Vec<String>,
@@ -35,11 +37,11 @@ pub(super) struct Simple {
 }
 
 /// The simple commands of a script that starts in `dir`, following `cd`.
-pub(super) fn simple_commands(script: &str, dir: &str) -> Vec<Simple> {
+pub fn simple_commands(script: &str, dir: &str) -> Vec<Simple> {
     let mut commands = Vec::new();
     let mut here = Some(dir.to_owned());
     let mut heading = "";
-    let script = script.replace("\\\n", " ");
+    let script = script.replace("\\\n", "  ");
     for line in script.lines().map(str::trim) {
         let line = line.strip_prefix("$ ").unwrap_or(line);
         if let Some(comment) = line.strip_prefix('#') {
@@ -60,6 +62,7 @@ pub(super) fn simple_commands(script: &str, dir: &str) -> Vec<Simple> {
                 }
                 _ if text.starts_with("cd ") => here = None,
                 Some(words @ [_, ..]) => commands.extend(here.clone().map(|dir| Simple {
+                    offset: part.trim_start().as_ptr().addr() - script.as_ptr().addr(),
                     dir,
                     text,
                     words: words.to_vec(),

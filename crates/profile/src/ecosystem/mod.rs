@@ -11,6 +11,7 @@ mod rust;
 
 use baba_repo::path;
 
+pub use self::node::LOCKFILES as NODE_LOCKFILES;
 use crate::folder::Folder;
 use crate::{Project, Runtime};
 

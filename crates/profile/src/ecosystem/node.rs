@@ -12,7 +12,8 @@ pub(super) const MANIFESTS: &[&str] = &["package.json"];
 
 const RUNNERS: [&str; 3] = ["vitest", "jest", "mocha"];
 
-const LOCKFILES: [(&str, &str); 6] = [
+/// Each lockfile, and the package manager that writes it.
+pub const LOCKFILES: [(&str, &str); 6] = [
     ("pnpm-lock.yaml", "pnpm"),
     ("bun.lock", "bun"),
     ("bun.lockb", "bun"),

@@ -66,13 +66,12 @@ pub fn staged_against_merged(
     other.map(|id| compare(root, Some(id.trim()), true, wanted, limit)).transpose()
 }
 
-fn compare(
+/// The blobs of each file that differs, before and after. The working copy has none.
+pub(super) fn differences(
     root: &Utf8Path,
     base: Option<&str>,
     is_staged: bool,
-    wanted: impl Fn(&str) -> bool,
-    limit: u64,
-) -> Result<Vec<Changed>, GitError> {
+) -> Result<BTreeMap<String, [Option<String>; 2]>, GitError> {
     let mut diff = without_filters(root);
     let mut untracked = Vec::new();
     if is_staged {
@@ -102,6 +101,17 @@ fn compare(
             ids.insert(path.clone(), [id(old_mode, old), id(new_mode, new).filter(|_| is_staged)]);
         }
     }
+    Ok(ids)
+}
+
+fn compare(
+    root: &Utf8Path,
+    base: Option<&str>,
+    is_staged: bool,
+    wanted: impl Fn(&str) -> bool,
+    limit: u64,
+) -> Result<Vec<Changed>, GitError> {
+    let mut ids = differences(root, base, is_staged)?;
     ids.retain(|path, _| wanted(path));
 
     let mut blobs = read_blobs(root, ids.values().flatten().flatten(), limit)?.into_iter();
@@ -151,7 +161,7 @@ pub(super) fn with_blank(root: &Utf8Path, keys: &[String]) -> Command {
 }
 
 /// Against the revision itself, what a branch lacks of it would look deleted.
-fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, GitError> {
+pub(super) fn fork_point(root: &Utf8Path, revision: &str) -> Result<String, GitError> {
     let commit = format!("{revision}^{{commit}}");
     let commit =
         output(git(root).args(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]));

@@ -2,6 +2,7 @@
 
 mod changes;
 mod history;
+mod sides;
 mod work;
 
 use std::process::{Command, Stdio};
@@ -12,6 +13,7 @@ pub use self::changes::{
     Changed, Comparison, Version, changes, changes_from, staged_against_merged, working_copy,
 };
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
+pub use self::sides::Sides;
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
 
 #[derive(Debug, thiserror::Error)]

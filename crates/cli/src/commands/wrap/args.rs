@@ -8,14 +8,7 @@ use baba_repo::git::Comparison;
 use camino::Utf8PathBuf;
 
 use crate::failure::Failure;
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-    Sarif,
-    Github,
-}
+use crate::findings::{Format, baseline};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,20 +40,13 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<Utf8PathBuf>,
     /// Do not write the Markdown report
-    #[arg(long)]
+    #[arg(long, conflicts_with = "write_baseline")]
     pub dry_run: bool,
     /// Skip larger files
     #[arg(long, value_name = "KB", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     max_file_size: u32,
-    /// Accept today's findings, so that only new ones are reported
-    #[arg(long, alias = "update-baseline", conflicts_with_all = ["no_baseline", "dry_run"])]
-    pub write_baseline: bool,
-    /// The file of accepted findings [default: matryoshka-baseline.json]
-    #[arg(long, value_name = "FILE", conflicts_with = "no_baseline")]
-    pub baseline: Option<Utf8PathBuf>,
-    /// Report accepted findings too
-    #[arg(long)]
-    pub no_baseline: bool,
+    #[command(flatten)]
+    pub accepted: baseline::Args,
 }
 
 fn gate(name: &str) -> Result<Gate, String> {

@@ -5,11 +5,9 @@ use baba_repo::{Finding, Severity};
 use baba_score::Assessment;
 use serde::Serialize;
 
-use crate::findings::excerpts;
+use crate::findings::{counted, excerpts};
 use crate::page::Page;
-use crate::ui::{BOLD, CODE, DIM, GOOD, WARN};
-
-const MAX_SKIPPED_SHOWN: usize = 10;
+use crate::ui::{BOLD, CODE, DIM, GOOD};
 
 pub struct Report<'a> {
     pub wrap: &'a Wrap,
@@ -37,10 +35,6 @@ pub struct Document<'a> {
     known: usize,
     report_path: Option<&'a str>,
     findings: &'a [Finding],
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Report<'_> {
@@ -79,13 +73,7 @@ impl Report<'_> {
         let Wrap { findings, skipped, files, .. } = self.wrap;
         let mut page = Page::default();
         findings.iter().for_each(|finding| excerpts::render(&mut page, finding));
-        if !skipped.is_empty() {
-            page.heading(WARN.bold(), "Skipped, and so not known to be clean");
-            for Skipped { file, reason } in skipped.iter().take(MAX_SKIPPED_SHOWN) {
-                page.labelled(DIM, "  -", &format!("{file}: {reason}"));
-            }
-            page.more(skipped.len().saturating_sub(MAX_SKIPPED_SHOWN), "--json");
-        }
+        excerpts::skipped(&mut page, skipped);
 
         let by_severity = [Severity::Critical, Severity::High, Severity::Medium, Severity::Low]
             .map(|severity| {

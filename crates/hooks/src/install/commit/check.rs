@@ -1,17 +1,29 @@
 //! The pre-commit check as one line of `sh`.
 
 /// What must pass before a commit. The score counts old faults too, so it has no say here.
-const COMMANDS: &[&str] = &["wrap --staged --strict --include-tests --dry-run --threshold 0"];
+const COMMANDS: &[&str] =
+    &["wrap --staged --strict --include-tests --dry-run --threshold 0", "agents audit --staged"];
 /// Needs no quotes in `sh`, YAML or TOML.
 const NOTICE: &str = "baba is not installed, so this commit was not checked";
 
 /// The check of one project.
 pub(super) struct Check {
     /// From the top of the work tree, where hooks run. Empty for the top itself.
-    pub folder: String,
+    folder: String,
+    commands: &'static [&'static str],
 }
 
 impl Check {
+    pub fn new(folder: String) -> Self {
+        Self { folder, commands: COMMANDS }
+    }
+
+    /// The check of an earlier release, which ran fewer commands, if that is what `text` holds.
+    pub fn earlier_in(&self, text: &str) -> Option<Self> {
+        let earlier = |count| Self { folder: self.folder.clone(), commands: &COMMANDS[..count] };
+        (1..COMMANDS.len()).map(earlier).find(|check| text.contains(&check.line()))
+    }
+
     fn program(&self) -> String {
         match self.folder.as_str() {
             "" => "baba".to_owned(),
@@ -28,7 +40,7 @@ impl Check {
                 if self.folder.is_empty() { call } else { format!("(unset GIT_DIR; {call})") };
             format!("{call} || test $? -ne 1 || exit 1; ")
         };
-        let runs: String = COMMANDS.iter().map(run).collect();
+        let runs: String = self.commands.iter().map(run).collect();
         format!("if command -v baba > /dev/null; then {runs}else echo {NOTICE} >&2; fi")
     }
 

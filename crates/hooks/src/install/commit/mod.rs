@@ -73,7 +73,7 @@ impl CommitCheck {
         let top = hooks.as_ref().map_or(root, |hooks| &hooks.top).to_owned();
         let active_hook = hooks.as_ref().map(|hooks| peek(&hooks.active_dir.join(PRE_COMMIT)));
         Self {
-            check: Check { folder: root.strip_prefix(&top).map(slashed).unwrap_or_default() },
+            check: Check::new(root.strip_prefix(&top).map(slashed).unwrap_or_default()),
             root: root.to_owned(),
             active_hook: active_hook.unwrap_or_default(),
             top,
@@ -164,6 +164,17 @@ impl CommitCheck {
         }
     }
 
+    /// Replaces the exact line of an earlier release.
+    fn upgrade(&self, route: &Route, snapshot: &Snapshot, plan: &mut Plan) -> Result<(), Obstacle> {
+        let Some(earlier) = self.check.earlier_in(&peek(route.file())) else { return Ok(()) };
+        let file = &self.reach(route.file(), plan)?;
+        if plan.is_git_hook(file) || !snapshot.is_excluded(file) {
+            let text = plan.read(file)?.unwrap_or_default();
+            plan.write(file, &text.replace(&earlier.line(), &self.check.line()))?;
+        }
+        Ok(())
+    }
+
     /// Whether there is a git repository or a hook manager to run it.
     pub fn has_place(&self) -> bool {
         self.route().is_some()
@@ -185,6 +196,8 @@ impl CommitCheck {
             ));
             return Placement::Missing;
         }
+        // Where it cannot be replaced, the earlier line goes on working.
+        let _ = self.upgrade(&route, snapshot, plan);
         let start = match &route {
             Route::Manager(manager, _) => manager.support.map(|(_, command)| command),
             Route::Husky(_) => Some("`npx husky` (before husky 9, `npx husky install`)"),
@@ -216,7 +229,8 @@ impl CommitCheck {
         let file = &self.reach(route.file(), plan)?;
         match route {
             Route::Manager(Manager { support: Some((schema, _)), .. }, _) => {
-                schema.remove(&self.check, file, plan)?;
+                let earlier = self.check.earlier_in(&peek(route.file()));
+                schema.remove(earlier.as_ref().unwrap_or(&self.check), file, plan)?;
             }
             Route::Manager(manager, _) => return Err(Obstacle::Managed(manager.name)),
             Route::Husky(_) | Route::Plain(_) => script::remove(&self.check, file, plan)?,

@@ -1,0 +1,113 @@
+//! The words by which a text shows that it does not claim a path or command to exist.
+//!
+//! Every table is folded: lower case, and without accents.
+
+use crate::document::{Around, has, starts};
+
+/// Before it: it is yet to be made.
+const MAKES: &str = "create|creates|creating|generate|generates|generating|write|writes|writing|save|saves|put|place|\
+    copy|copies|emit|emits|output|outputs|produce|produces|scaffold|scaffolds|record|records|store|stores|lands|\
+    will|touch|dump|dumps|export|exports|download|downloads|rename|move|go in|goes in|go under|goes under|\
+    created|generated|written|saved|stored|crie|cria|criar|gere|gera|gerar|escreva|escreve|salve|salva|grave|grava|\
+    coloque|copie|produz|registre|renomeie|mova|gerado|gerada|gerados|criado|criada";
+/// Just before it: the same, though further off these words add to something that exists.
+const ADDS: &str = "add|adds|adding|new|define|adicione|novo|nova|defina";
+/// Before it: it is gone or forbidden.
+const DENIES: &str = "there's no|no longer|not use|don't use|never use|not run|don't run|never run|not add|\
+    don't add|never add|not commit|don't commit|never commit|not look|avoid|instead of|rather than|used to|formerly|\
+    previously|former|old|removed|deleted|delete|remove|renamed|replaced|replaces|moved from|was|were|reintroduce|\
+    recreate|nao use|nunca use|nao rode|nunca rode|nao execute|nunca execute|nao ha|nao existe|nao temos|evite|\
+    em vez de|ao inves de|no lugar de|antigo|antiga|removemos|remova|apague|substitui";
+/// Just before it.
+const NEGATIONS: &str = "not|never|nor|no|without|nao|nunca|nem|sem";
+/// After it: it is gone, or made by something else.
+const FATES: &str = "no longer|not exist|doesn't exist|removed|deleted|renamed|replaced|gone|retired|was moved|\
+    has moved|is generated|are generated|is created|are created|is written|gets created|will be|not yet|planned|\
+    ignored|gitignored|git-ignored|untracked|not committed|not checked in|create it|nao existe|removido|removida|\
+    renomeado|renomeada|substituido|substituida|e gerado|e gerada|e criado|e criada|sera|ignorado|crie-o|crie-a";
+/// Anywhere in the sentence.
+const CONDITIONS: &str = "if present|when present|if any|exists|if there is|if available|if missing|is missing|\
+    absent|optional|optionally|if you have|if the project|if the repo|if it has|se existir|se houver|caso exista|\
+    opcional|upstream|another repository|other repository|separate repository|another repo|other repo|\
+    separate repo|sibling|their|user's|users'|outro repositorio|container|bucket|archive|tarball";
+const EXAMPLES: &str = "e.g|eg|i.e|example|examples|for instance|such as|like|say|named|called|bad|wrong|incorrect|\
+    becomes|exemplo|exemplos|ex|p.ex|como|tipo|errado|ruim";
+const EXAMPLE_HEADINGS: &str =
+    "example|examples|exemplo|exemplos|anti-patterns|planned|roadmap|todo";
+const COMMAND_NOUNS: &str = "script|target|recipe|alvo|receita";
+const GIT_REFS: &str =
+    "branch|branches|prefix|prefixes|prefixed|label|labels|tag|endpoint|url|ramo|ramos|prefixo";
+const READS: &str = "read|see|follow|consult|documented in|described in|leia|veja|siga|consulte";
+
+const PLACEHOLDERS: &str = "foo|bar|baz|qux|xxx|xxxx|xyz|abc|yyyy|nnn|nnnn|my|your|some|something|whatever|\
+    name|nome|meu|minha|seu|sua|example|exemplo|x|n|filename|myapp|mymodel|tbd";
+
+/// The last `count` words.
+fn tail(words: &str, count: usize) -> &str {
+    words.rmatch_indices(' ').nth(count - 1).map_or(words, |(at, _)| &words[at + 1..])
+}
+
+impl<'a> Around<'a> {
+    /// What comes before it, back to the last semicolon.
+    fn clause(&self) -> &'a str {
+        self.before.rsplit("; ").next().unwrap_or_default()
+    }
+
+    /// Whether it is something to make, which then excuses every mention in the file.
+    pub fn announces(&self) -> bool {
+        has(self.clause(), MAKES) || has(tail(self.before, 3), ADDS) || has(self.lead_in, MAKES)
+    }
+
+    /// Commands generate and write all the time, so only adding the script itself counts.
+    pub fn announces_command(&self) -> bool {
+        let names_it =
+            has(self.before, COMMAND_NOUNS) || starts(self.after, COMMAND_NOUNS).is_some();
+        names_it && has(self.clause(), "add|create|define|adicione|crie|defina")
+    }
+
+    pub fn disclaims(&self) -> bool {
+        let after = self.after.split(" ; ").next().unwrap_or_default();
+        // In Portuguese `no` is "in the".
+        let is_portuguese = has(self.before, "esta|estao|fica|ficam|de|o|os|sao");
+        has(self.clause(), DENIES)
+            || has(self.lead_in, DENIES)
+            || has(tail(self.before, 1), NEGATIONS)
+                && !(is_portuguese && self.before.ends_with("no"))
+            || has(self.before, "there is no|there are no|has no|have no")
+            || has(after, FATES)
+            || [self.before, self.after, self.lead_in].iter().any(|words| has(words, CONDITIONS))
+    }
+
+    pub fn is_example(&self) -> bool {
+        has(self.clause(), EXAMPLES)
+            || has(self.lead_in, EXAMPLES)
+            || has(self.heading, EXAMPLE_HEADINGS)
+    }
+
+    /// Whether the sentence is about other things that are written with a slash.
+    pub fn is_about_refs(&self) -> bool {
+        [self.before, self.after, self.lead_in].iter().any(|words| has(words, GIT_REFS))
+    }
+
+    pub fn says_to_read(&self) -> bool {
+        has(tail(self.before, 3), READS)
+    }
+
+    pub fn calls_it_a_skill(&self) -> bool {
+        starts(self.after, "skill").is_some() || tail(self.before, 1) == "skill"
+    }
+}
+
+/// Whether a path or name stands for others: `path/to/x`, `MyWidget.tsx`, `feature-name`.
+pub fn is_placeholder(name: &str) -> bool {
+    let mut words = String::new();
+    let mut previous = ' ';
+    for c in crate::tree::stem(name.trim_end_matches(".example")).chars() {
+        if c.is_uppercase() && previous.is_lowercase() {
+            words.push(' ');
+        }
+        words.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        previous = c;
+    }
+    has(&words, PLACEHOLDERS) || has(&words, "path to|caminho para") || words.contains("yyyy")
+}
