@@ -10,7 +10,10 @@ const MAKES: &str = "create|creates|creating|generate|generates|generating|write
     will|touch|dump|dumps|export|exports|download|downloads|rename|move|go in|goes in|go under|goes under|\
     created|generated|written|saved|stored|crie|cria|criar|gere|gera|gerar|escreva|escreve|salve|salva|grave|grava|\
     coloque|copie|produz|registre|renomeie|mova|gerado|gerada|gerados|criado|criada";
-/// Just before it: the same, though further off these words add to something that exists.
+/// After a word of making, these turn to something that exists: "write queries with `db.py`".
+const USES: &str = "use|using|with|from|through|via|read|see|follow|conform|register|import|update|check|checks|\
+    usando|com|a partir|leia|veja|siga|importe|atualize";
+/// Just before it: it is yet to be made, unless something is added to it.
 const ADDS: &str = "add|adds|adding|new|define|adicione|novo|nova|defina";
 /// Before it: it is gone or forbidden.
 const DENIES: &str = "there's no|no longer|not use|don't use|never use|not run|don't run|never run|not add|\
@@ -55,7 +58,14 @@ impl<'a> Around<'a> {
 
     /// Whether it is something to make, which then excuses every mention in the file.
     pub fn announces(&self) -> bool {
-        has(self.clause(), MAKES) || has(tail(self.before, 3), ADDS) || has(self.lead_in, MAKES)
+        let clause = self.clause();
+        let mut words = clause.rmatch_indices(' ').map(|(at, _)| &clause[at + 1..]);
+        let governing = words.find(|rest| starts(rest, USES).is_some());
+        let adds = has(tail(clause, 5), ADDS) && !has(tail(clause, 1), "to|ao");
+        match governing {
+            Some(rest) => has(rest, MAKES),
+            None => has(clause, MAKES) || adds || has(self.lead_in, MAKES),
+        }
     }
 
     /// Commands generate and write all the time, so only adding the script itself counts.

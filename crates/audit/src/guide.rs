@@ -219,10 +219,12 @@ impl Guides {
                     pending.push((kind, import.clone(), home.to_owned(), is_always_loaded));
                 }
             }
-            let is_portable = kind == Kind::Skill
-                && (in_skill_root(&file).is_none()
-                    || front.field("license").is_some()
-                    || installed.contains(&format!("\"{folder}\"")));
+            let is_installed =
+                front.field("license").is_some() || installed.contains(&format!("\"{folder}\""));
+            let is_in_plugin =
+                in_skill_root(&file).is_none() && file.split('/').any(|dir| dir == "skills");
+            let is_portable =
+                kind > Kind::Rule && is_in_plugin || kind == Kind::Skill && is_installed;
             let document = Document::parse(&text, front.body);
             guides.all.push(Guide {
                 path: real,

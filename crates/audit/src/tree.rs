@@ -94,18 +94,19 @@ impl<'a> Tree<'a> {
             return true;
         }
         // The walk lists nothing below a link to a folder, and no empty folder.
-        let known = path::ancestors(entry).find(|above| self.lists(above)).unwrap_or_default();
-        let rest = path::strip(entry, known).unwrap_or_default();
-        let (next, below) = rest.split_once('/').unwrap_or((rest, ""));
-        let next = path::join(known, next);
-        match self.snapshot.root().join(&next).symlink_metadata() {
-            Ok(found) if found.is_symlink() => match self.snapshot.real_path(&next) {
-                Some(real) => self.lists(&path::join(&real, below)),
-                None => true,
-            },
-            Ok(found) => found.is_dir() && below.is_empty(),
-            Err(_) => false,
+        let ends = entry.match_indices('/').map(|(at, _)| at).chain([entry.len()]);
+        for end in ends {
+            let (above, below) = (&entry[..end], entry[end..].trim_start_matches('/'));
+            match self.snapshot.root().join(above).symlink_metadata() {
+                Ok(found) if found.is_symlink() => {
+                    let real = self.snapshot.real_path(above);
+                    return real.is_none_or(|real| self.lists(&path::join(&real, below)));
+                }
+                Ok(found) if found.is_dir() => {}
+                _ => return false,
+            }
         }
+        true
     }
 
     /// Whether git ignores it or the user hid it, so that its absence says nothing.

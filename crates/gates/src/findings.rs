@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use baba_repo::{Detail, Excerpt, Finding};
 
-use crate::credential::mask;
+use crate::credential::{mask, mask_prose};
 use crate::lines::Lines;
 use crate::suppress::{Comments, Verdict};
 use crate::{Gate, Violation};
@@ -30,6 +30,7 @@ pub fn findings(path: &str, text: &str, violations: &[Violation]) -> Judged {
     let comments = Comments::new(path, &lines);
     for violation in violations {
         let is_secret = violation.rule.gate == Gate::Credential;
+        let mask = if violation.rule.gate == Gate::Guide { mask_prose } else { mask };
         // A secret's own message holds only its name, however odd that looks.
         let mut message =
             if is_secret { violation.message.clone() } else { mask(&violation.message) };
@@ -55,7 +56,7 @@ pub fn findings(path: &str, text: &str, violations: &[Violation]) -> Judged {
             node_type: violation.node_type,
             built_at: related.filter(|line| violation.rule.gate == Gate::Sql && *line < number),
             fingerprint: format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes())),
-            excerpt: excerpt(text, line, shown, is_secret),
+            excerpt: excerpt(text, line, shown, is_secret, mask),
         };
         judged.findings.push(Finding {
             file: path.to_owned(),
@@ -77,7 +78,7 @@ fn sentence(clause: &str) -> String {
         .unwrap_or_default()
 }
 
-fn excerpt(text: &str, line: Range<usize>, marked: Range<usize>, is_secret: bool) -> Excerpt {
+fn excerpt(text: &str, line: Range<usize>, marked: Range<usize>, is_secret: bool, mask: fn(&str) -> String) -> Excerpt {
     let start = text.ceil_char_boundary(line.start.max(marked.start.saturating_sub(MASKED_BYTES)));
     let end = text.floor_char_boundary(line.end.min(marked.start + MASKED_BYTES));
     let middle = marked.end.min(end);

@@ -20,7 +20,7 @@ const BANS: &str = "must not|mustn't|must never|should not|shouldn't|should neve
 /// After a negative command, these show that it forbids nothing.
 const HARMLESS: &str = "forget|worry|hesitate|mind|be afraid|esqueca|se esqueca|se preocupe|hesite|ha|e|sao|existe|\
     existem|tem|esta|estao|foi|houve|precisa|so|apenas";
-const BREAKS: &str = ";|:|-|(";
+const BREAKS: &str = ";|:|-";
 /// A sentence that starts so may have its command after a comma.
 const CONDITIONS: &str =
     "if|when|while|before|after|in|for|on|during|se|quando|ao|antes|depois|em|para|no|na|nos|nas";
@@ -69,35 +69,34 @@ fn instructs(clause: &str) -> bool {
         && [EXPLANATIONS, COMMANDS].iter().all(|table| starts(clause, table).is_none())
 }
 
-fn has_alternative(
-    sentences: &[Sentence],
-    forbidding: &[Option<usize>],
-    index: usize,
-    at: usize,
-) -> bool {
-    let sentence = &sentences[index];
+/// Whether the sentence that forbids something `at` a word also says what to do.
+fn offers_alternative(sentence: &Sentence, at: usize) -> bool {
     let follows = |word: usize| {
         let (mark, clause) = (sentence.word(word), sentence.words(word + 1..word + 5));
-        has(mark, BREAKS) && mark != "(" && instructs(clause)
-            || has(mark, ",|(|but|mas|so")
-                && starts(clause, VERBS).is_some()
-                && !has(sentence.words(word..word + 12), "or|ou|nor|nem")
+        // After a comma, a verb may be one more of the things that are forbidden.
+        let is_listed = || has(sentence.words(word..word + 12), "or|ou|nor|nem");
+        has(mark, BREAKS) && instructs(clause)
+            || has(mark, ",|(|but|mas|so") && starts(clause, VERBS).is_some() && !is_listed()
     };
-    let neighbour = |index: Option<usize>| {
-        let index = index.filter(|index| forbidding.get(*index) == Some(&None))?;
-        sentences.get(index).filter(|other| other.place != Place::Heading)
-    };
-    let is_before = neighbour(index.checked_sub(1))
-        .is_some_and(|it| it.passage == sentence.passage && starts(it.from(0), VERBS).is_some());
-    let is_after = neighbour(Some(index + 1)).is_some_and(|next| {
-        let is_attached = next.passage == sentence.passage || next.depth > sentence.depth;
-        has(next.from(0), ALTERNATIVES) || is_attached && instructs(next.from(0))
-    });
-    has(sentence.from(0), ALTERNATIVES)
-        || at > 1 && starts(sentence.from(0), VERBS).is_some()
-        || (at..sentence.len()).any(follows)
-        || is_before
+    let leads = at > 2 && has(sentence.word(at - 1), ";|-")
+        || at > 1 && starts(sentence.from(0), VERBS).is_some();
+    leads || has(sentence.from(0), ALTERNATIVES) || (at..sentence.len()).any(follows)
+}
+
+/// Whether `other`, just before or after a prohibition, says what to do in its place.
+fn answers(text: &str, prohibition: &Sentence, other: &Sentence) -> bool {
+    let (own, its, words) = (prohibition.range(), other.range(), other.from(0));
+    let is_after = its.start >= own.end;
+    let between = if is_after { own.end..its.start } else { its.end..own.start };
+    let shares_passage = other.passage == prohibition.passage;
+    // Plain rule files put one rule on each line, with no bullets.
+    let is_attached = shares_passage && !text[between].contains('\n')
+        || is_after && other.depth > prohibition.depth;
+    is_attached && instructs(words)
         || is_after
+            && other.place != Place::Heading
+            && has(words, "instead|em vez disso|ao inves disso")
+        || is_after && shares_passage && starts(words, "use|utilize|prefer|prefira").is_some()
 }
 
 pub fn check(guide: &Guide, found: &mut Found) {
@@ -106,7 +105,12 @@ pub fn check(guide: &Guide, found: &mut Found) {
     let forbidding: Vec<_> =
         sentences.iter().map(|it| is_rule(it).then(|| prohibition(it)).flatten()).collect();
     let bare = forbidding.iter().enumerate().filter_map(|(index, at)| {
-        let at = at.filter(|at| !has_alternative(sentences, &forbidding, index, *at))?;
+        let at = at.filter(|at| !offers_alternative(&sentences[index], *at))?;
+        let neighbours = index.checked_sub(1).into_iter().chain([index + 1]);
+        let mut positive = neighbours.filter(|other| forbidding.get(*other) == Some(&None));
+        if positive.any(|other| answers(&guide.text, &sentences[index], &sentences[other])) {
+            return None;
+        }
         Some(sentences[index].span(at..sentences[index].len()))
     });
     let bare: Vec<_> = bare.collect();

@@ -57,6 +57,19 @@ pub fn secrets_in_prose(text: &str) -> Vec<Violation> {
     violations
 }
 
+/// Unlike [`mask`] it leaves alone what only looks odd, as many paths do.
+pub(crate) fn mask_prose(text: &str) -> String {
+    let mut masked = text.to_owned();
+    let mut hidden: Vec<_> = secrets_in_prose(text).into_iter().map(|it| it.range).collect();
+    hidden.sort_by_key(|range| range.start);
+    let mut end = text.len();
+    for range in hidden.into_iter().rev() {
+        masked.replace_range(range.start..range.end.min(end), MASK);
+        end = range.start;
+    }
+    secret::mask(&masked).into_owned()
+}
+
 fn report(
     text: &str,
     named: Vec<Named>,

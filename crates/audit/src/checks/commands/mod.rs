@@ -92,6 +92,7 @@ impl Call<'_> {
 pub fn plain(script: &str) -> String {
     let mut plain = String::with_capacity(script.len());
     let script = script.find("<<").map_or(script, |heredoc| &script[..heredoc]);
+    let script = script.replace("2>&1", "    ");
     for part in script.split_inclusive(['\n', '&', ';']) {
         let code = part.trim_end_matches(['\n', '&', ';']);
         let prompt = code.len() - code.trim_start().trim_start_matches("$ ").len();

@@ -172,3 +172,41 @@ fn a_journal_reaches_no_other_file_of_gits() {
     project.baba(&["fix", "--undo"]).exits(2);
     assert!(project.has(".git/info/pre-commit"));
 }
+
+#[test]
+fn a_commit_that_makes_a_guide_untrue_is_stopped() {
+    let project = committed(&[
+        ("AGENTS.md", "Use `depot/gone.py` and `depot/rates.py`.\n"),
+        ("depot/rates.py", "A = 1\n"),
+    ]);
+    install(&project, &["--targets", "git"]);
+    commit(&project, "LIMIT = 1\n").exits(0);
+    project.git(&["rm", "-q", "depot/rates.py"]);
+    let said = commit(&project, "LIMIT = 2\n").exits(1).stderr;
+    assert!(
+        said.contains("`depot/rates.py` does not exist") && !said.contains("gone.py` does"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_check_without_the_audit_is_upgraded_or_removed() {
+    let audit = "baba agents audit --staged || test $? -ne 1 || exit 1; ";
+    for (file, before) in [
+        (".husky/pre-commit", "npm test\n"),
+        (".pre-commit-config.yaml", "repos:\n- repo: meta\n"),
+        ("lefthook.toml", "colors = false\n"),
+        ("package.json", "{\"husky\": {\"hooks\": {\"pre-commit\": \"lint\"}}}\n"),
+    ] {
+        let project = committed(&[(file, before)]);
+        install(&project, &["--targets", "git"]);
+        let current = project.read(file);
+        project.edit(file, audit, "");
+        install(&project, &["--targets", "git"]);
+        assert_eq!(project.read(file), current);
+        project.edit(file, audit, "");
+        forget_journal(&project);
+        project.json(&["hook", "uninstall"]);
+        assert_eq!(project.read(file), before);
+    }
+}
