@@ -73,74 +73,15 @@ impl Audit {
     pub fn run(snapshot: &Snapshot, options: &Options, side: Side<'_>) -> Self {
         let named = options.paths.iter().map(String::as_str);
         let named: Vec<_> = named.filter(|path| snapshot.get(path).is_some()).collect();
+        let only = named.first().copied().filter(|_| options.paths.len() == 1);
         let guides = Guides::find(snapshot, &named);
-        let original = |file: &str| guides.original(file).to_owned();
         let mut options = options.clone();
-        options.paths.extend(named.iter().map(|file| original(file)));
+        options.paths.extend(named.iter().map(|file| guides.original(file).to_owned()));
+
         let mut audit = Self::default();
-
-        let (loaded, is_budgeted) = match named[..] {
-            [file] if options.paths.len() == 2 => {
-                let guide = guides.all.iter().find(|guide| guide.path == original(file));
-                (
-                    baba_guides::loaded_from(snapshot, file),
-                    guide.is_none_or(|guide| guide.is_always_loaded),
-                )
-            }
-            _ => (root_cost(snapshot, &guides), true),
-        };
-        audit.tokens = loaded.tokens;
-        if is_budgeted && let Some(problem) = budget::tokens(&loaded, options.max_tokens) {
-            // The longest is the one to shorten.
-            let size = |file: &&String| snapshot.read(file).map_or(usize::MAX, |text| text.len());
-            let file = if named.is_empty() {
-                loaded.files.iter().max_by_key(size)
-            } else {
-                loaded.files.first()
-            };
-            audit.record_whole(snapshot, &original(file.map_or("", |file| file)), None, problem);
-        }
-        let counted: Vec<_> = loaded.files.iter().map(|file| original(file)).collect();
-
         let cx = Context::new(snapshot, side);
-        let skills: Vec<_> = guides.all.iter().filter(|guide| guide.kind == Kind::Skill).collect();
-        let runnable = <[Runnable; 2]>::default();
-        // `fix` keeps a team's hard rules in the root guide, and its whole text in this skill.
-        let ledger = Ledger::load(snapshot.root()).unwrap_or_default();
-        let mut repeats = Repeats::default();
-        let mut ordered: Vec<&Guide> = guides.all.iter().collect();
-        ordered.sort_by_key(|guide| !guide.is_always_loaded);
-        for guide in ordered {
-            let mut found = Found::default();
-            if ledger.moved_guide() != Some(&guide.path) {
-                repeats.check(guide, &mut found);
-            }
-            if !options.covers(&guide.path) {
-                continue;
-            }
-            match guide.kind {
-                Kind::Root if !counted.contains(&guide.path) => {
-                    budget::other_root(guide, options.max_tokens, &mut found)
-                }
-                Kind::Rule => checks::globs::check(&cx, guide, &mut found),
-                Kind::Skill => checks::skills::check(guide, &mut found),
-                Kind::Loose => checks::skills::loose(&cx, guide, &mut found),
-                Kind::Root | Kind::Nested | Kind::Imported => {}
-            }
-            if guide.is_always_loaded {
-                budget::preload(guide, &mut found);
-                hygiene::stamps(guide, &mut found);
-            }
-            checks::paths::check(&cx, guide, &skills, &mut found);
-            checks::commands::check(&cx, &runnable, guide, &mut found);
-            checks::prohibitions::check(guide, &mut found);
-            checks::hedges::check(guide, &mut found);
-            hygiene::secrets(guide, &mut found);
-            hygiene::invisible(guide, &mut found);
-            audit.record(&guide.path, &guide.text, &found);
-            audit.files.insert(guide.path.clone());
-        }
-
+        let loaded = audit.check_budget(snapshot, &guides, only, options.max_tokens);
+        audit.check_guides(&cx, &guides, &loaded, &options);
         for file in checks::hooks::files(snapshot).into_iter().filter(|file| options.covers(file)) {
             let (text, mut found) = (snapshot.read(file).unwrap_or_default(), Found::default());
             checks::hooks::check(&cx, file, &text, &mut found);
@@ -164,6 +105,82 @@ impl Audit {
             (a.severity, &a.file, a.line, column(a)).cmp(&(b.severity, &b.file, b.line, column(b)))
         });
         audit
+    }
+
+    /// Counts the root guide, or the `only` file that was named.
+    fn check_budget(
+        &mut self,
+        snapshot: &Snapshot,
+        guides: &Guides,
+        only: Option<&str>,
+        max_tokens: Option<usize>,
+    ) -> Loaded {
+        let loaded = only.map_or_else(
+            || root_cost(snapshot, guides),
+            |file| baba_guides::loaded_from(snapshot, file),
+        );
+        self.tokens = loaded.tokens;
+        let is_on_demand = |guide: &Guide| {
+            Some(&*guide.path) == only.map(|file| guides.original(file)) && !guide.is_always_loaded
+        };
+        // The longest is the one to shorten.
+        let size = |file: &&String| snapshot.read(file).map_or(usize::MAX, |text| text.len());
+        if !guides.all.iter().any(is_on_demand)
+            && let Some(problem) = budget::tokens(&loaded, max_tokens)
+            && let Some(file) =
+                only.or_else(|| loaded.files.iter().max_by_key(size).map(String::as_str))
+        {
+            self.record_whole(snapshot, guides.original(file), None, problem);
+        }
+        loaded
+    }
+
+    fn check_guides(
+        &mut self,
+        cx: &Context<'_>,
+        guides: &Guides,
+        loaded: &Loaded,
+        options: &Options,
+    ) {
+        let is_counted =
+            |guide: &Guide| loaded.files.iter().any(|file| guides.original(file) == guide.path);
+        let skills: Vec<_> = guides.all.iter().filter(|guide| guide.kind == Kind::Skill).collect();
+        let runnable = <[Runnable; 2]>::default();
+        let ledger = Ledger::load(cx.tree.snapshot.root()).unwrap_or_default();
+        let mut repeats = Repeats::default();
+        let mut ordered: Vec<&Guide> = guides.all.iter().collect();
+        ordered.sort_by_key(|guide| !guide.is_always_loaded);
+        for guide in ordered {
+            let mut found = Found::default();
+            // `fix` keeps a team's hard rules in the root guide, and its whole text in this skill.
+            if ledger.moved_guide() != Some(&guide.path) {
+                repeats.check(guide, &mut found);
+            }
+            if !options.covers(&guide.path) {
+                continue;
+            }
+            match guide.kind {
+                Kind::Root if !is_counted(guide) => {
+                    budget::other_root(guide, options.max_tokens, &mut found)
+                }
+                Kind::Rule => checks::globs::check(cx, guide, &mut found),
+                Kind::Skill => checks::skills::check(guide, &mut found),
+                Kind::Loose => checks::skills::loose(cx, guide, &mut found),
+                Kind::Root | Kind::Nested | Kind::Imported => {}
+            }
+            if guide.is_always_loaded {
+                budget::preload(guide, &mut found);
+                hygiene::stamps(guide, &mut found);
+            }
+            checks::paths::check(cx, guide, &skills, &mut found);
+            checks::commands::check(cx, &runnable, guide, &mut found);
+            checks::prohibitions::check(guide, &mut found);
+            checks::hedges::check(guide, &mut found);
+            hygiene::secrets(guide, &mut found);
+            hygiene::invisible(guide, &mut found);
+            self.record(&guide.path, &guide.text, &found);
+            self.files.insert(guide.path.clone());
+        }
     }
 
     fn record(&mut self, file: &str, text: &str, found: &Found) {

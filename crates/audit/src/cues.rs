@@ -12,7 +12,7 @@ const MAKES: &str = "create|creates|creating|generate|generates|generating|write
     coloque|copie|produz|registre|renomeie|mova|gerado|gerada|gerados|criado|criada";
 /// After a word of making, these turn to something that exists: "write queries with `db.py`".
 const USES: &str = "use|using|with|from|through|via|read|see|follow|conform|register|import|update|check|checks|\
-    usando|com|a partir|leia|veja|siga|importe|atualize";
+    run|rode|execute|usando|com|a partir|leia|veja|siga|importe|atualize";
 /// Just before it: it is yet to be made, unless something is added to it.
 const ADDS: &str = "add|adds|adding|new|define|adicione|novo|nova|defina";
 /// Before it: it is gone or forbidden.
@@ -32,9 +32,12 @@ const FATES: &str = "no longer|not exist|doesn't exist|removed|deleted|renamed|r
 const CONDITIONS: &str = "if present|when present|if any|exists|if there is|if available|if missing|is missing|\
     absent|optional|optionally|if you have|if the project|if the repo|if it has|se existir|se houver|caso exista|\
     opcional|upstream|another repository|other repository|separate repository|another repo|other repo|\
-    separate repo|sibling|their|user's|users'|outro repositorio|container|bucket|archive|tarball";
+    separate repo|sibling|outro repositorio|in the container|inside the container|in the image|no container";
 const EXAMPLES: &str = "e.g|eg|i.e|example|examples|for instance|such as|like|say|named|called|bad|wrong|incorrect|\
     becomes|exemplo|exemplos|ex|p.ex|como|tipo|errado|ruim";
+/// Just before it: it is any such file, or someone else's.
+const INDEFINITES: &str =
+    "a|an|any|each|their|user's|a file|a folder|a directory|um|uma|cada|um arquivo|uma pasta";
 const EXAMPLE_HEADINGS: &str =
     "example|examples|exemplo|exemplos|anti-patterns|planned|roadmap|todo";
 const COMMAND_NOUNS: &str = "script|target|recipe|alvo|receita";
@@ -56,13 +59,18 @@ impl<'a> Around<'a> {
         self.before.rsplit("; ").next().unwrap_or_default()
     }
 
+    /// The clause from its last word of using on.
+    fn governing(&self) -> Option<&'a str> {
+        let clause = self.clause();
+        let starts_of_words = clause.rmatch_indices(' ').map(|(at, _)| at + 1).chain([0]);
+        starts_of_words.map(|at| &clause[at..]).find(|rest| starts(rest, USES).is_some())
+    }
+
     /// Whether it is something to make, which then excuses every mention in the file.
     pub fn announces(&self) -> bool {
         let clause = self.clause();
-        let mut words = clause.rmatch_indices(' ').map(|(at, _)| &clause[at + 1..]);
-        let governing = words.find(|rest| starts(rest, USES).is_some());
         let adds = has(tail(clause, 5), ADDS) && !has(tail(clause, 1), "to|ao");
-        match governing {
+        match self.governing() {
             Some(rest) => has(rest, MAKES),
             None => has(clause, MAKES) || adds || has(self.lead_in, MAKES),
         }
@@ -79,7 +87,9 @@ impl<'a> Around<'a> {
         let after = self.after.split(" ; ").next().unwrap_or_default();
         // In Portuguese `no` is "in the".
         let is_portuguese = has(self.before, "esta|estao|fica|ficam|de|o|os|sao");
-        has(self.clause(), DENIES)
+        // In "instead of `a`, use `b`" only the first is denied.
+        let verb = self.governing().map_or(usize::MAX, |rest| rest.split(' ').count() + 1);
+        has(tail(self.clause(), verb), DENIES)
             || has(self.lead_in, DENIES)
             || has(tail(self.before, 1), NEGATIONS)
                 && !(is_portuguese && self.before.ends_with("no"))
@@ -89,7 +99,10 @@ impl<'a> Around<'a> {
     }
 
     pub fn is_example(&self) -> bool {
-        has(self.clause(), EXAMPLES)
+        let is_last = |count| starts(tail(self.before, count), INDEFINITES) == Some("");
+        is_last(1)
+            || is_last(2)
+            || has(self.clause(), EXAMPLES)
             || has(self.lead_in, EXAMPLES)
             || has(self.heading, EXAMPLE_HEADINGS)
     }

@@ -209,7 +209,7 @@ impl Guides {
                     && front.globs().is_empty();
             let is_always_loaded = match kind {
                 Kind::Root => true,
-                Kind::Rule => home.is_empty() && is_always_rule,
+                Kind::Rule => is_preloaded || home.is_empty() && is_always_rule,
                 _ => is_preloaded || kind == Kind::Imported && named.contains(&file.as_str()),
             };
             if kind < Kind::Skill {

@@ -78,7 +78,13 @@ fn sentence(clause: &str) -> String {
         .unwrap_or_default()
 }
 
-fn excerpt(text: &str, line: Range<usize>, marked: Range<usize>, is_secret: bool, mask: fn(&str) -> String) -> Excerpt {
+fn excerpt(
+    text: &str,
+    line: Range<usize>,
+    marked: Range<usize>,
+    is_secret: bool,
+    mask: fn(&str) -> String,
+) -> Excerpt {
     let start = text.ceil_char_boundary(line.start.max(marked.start.saturating_sub(MASKED_BYTES)));
     let end = text.floor_char_boundary(line.end.min(marked.start + MASKED_BYTES));
     let middle = marked.end.min(end);

@@ -1,5 +1,7 @@
 //! `permissive-leak`: a rule that says it may be skipped.
 
+use std::collections::HashSet;
+
 use super::{Found, Problem};
 use crate::document::{Place, Sentence, has, starts};
 use crate::guide::Guide;
@@ -13,8 +15,8 @@ enum When {
     Aside,
     /// It opens a clause: not "clients try to reconnect", or "never try to".
     Command,
-    /// The same, with a verb next: not "consider a warning a failure".
-    CommandWithVerb,
+    /// The same, before a verb with one of these endings: not "consider a warning a failure".
+    CommandWithVerb(&'static [&'static str]),
 }
 
 const HEDGES: &[(When, &str)] = &[
@@ -37,7 +39,8 @@ const HEDGES: &[(When, &str)] = &[
     ),
     (When::Aside, "quando possivel|onde possivel|quando for possivel|de preferencia"),
     (When::Command, "try to|try not to|try and|try your best|do your best|maybe|perhaps|talvez"),
-    (When::CommandWithVerb, "consider|tente|tentar|considere|procure"),
+    (When::CommandWithVerb(&["ing"]), "consider"),
+    (When::CommandWithVerb(&["ar", "er", "ir", "por"]), "tente|tentar|considere|procure"),
 ];
 /// These hedge only if nothing follows: not "if you can reproduce it".
 const ABILITIES: &str =
@@ -46,11 +49,10 @@ const ABILITIES: &str =
 const OPENERS: &str = ",|;|:|-|(|and|but|then|also|please|always|should|could|might|may|e|mas|tambem|sempre|favor|deve";
 const NOT_VERBS: &str = "anything|everything|nothing|something|string|warning|missing|existing|failing|pending|following|qualquer|por";
 
-fn is_verb(words: &str) -> bool {
+fn is_verb(words: &str, endings: &[&str]) -> bool {
     let words = starts(words, "not|also|always|nao|tambem|sempre").unwrap_or(words);
     let word = words.split([' ', '-']).next().unwrap_or_default();
-    let is_inflected = ["ing", "ar", "er", "ir"].iter().any(|ending| word.ends_with(ending));
-    is_inflected && !has(word, NOT_VERBS) && !has(word, "whether|other|either|your|their|her")
+    endings.iter().any(|ending| word.ends_with(ending)) && !has(word, NOT_VERBS)
         || starts(words, "o uso|a possibilidade|the use").is_some()
 }
 
@@ -66,7 +68,7 @@ fn hedge_at(sentence: &Sentence, index: usize) -> Option<usize> {
                 index == 0 || closes(rest) || starts(rest, "and|to|for|e|para").is_some()
             }
             When::Command => opens(),
-            When::CommandWithVerb => opens() && is_verb(rest),
+            When::CommandWithVerb(endings) => opens() && is_verb(rest, endings),
         })
     });
     let rest = hedge.or_else(|| starts(words, ABILITIES).filter(|rest| closes(rest)))?;
@@ -76,8 +78,7 @@ fn hedge_at(sentence: &Sentence, index: usize) -> Option<usize> {
 pub fn check(guide: &Guide, found: &mut Found) {
     let first_words = HEDGES.iter().map(|(_, phrases)| *phrases).chain([ABILITIES]);
     let first_words = first_words.flat_map(|phrases| phrases.split('|'));
-    let first_words: std::collections::HashSet<_> =
-        first_words.filter_map(|it| it.split(' ').next()).collect();
+    let first_words: HashSet<_> = first_words.filter_map(|it| it.split(' ').next()).collect();
     for sentence in &guide.document.sentences {
         if !matches!(sentence.place, Place::Text | Place::Row) || sentence.from(0).ends_with('?') {
             continue;

@@ -168,7 +168,7 @@ pub(super) fn split(prose: &str, passages: &[Passage]) -> Vec<Sentence> {
                 let runs_on = sentences.last().is_some_and(|last| last.folded.ends_with(", "));
                 is_over |= at - line_start < MAX_UNWRAPPED_BYTES
                     && !runs_on
-                    && rest.trim_start().starts_with(char::is_uppercase);
+                    && rest[1..].trim_start_matches(' ').starts_with(char::is_uppercase);
                 line_start = at;
             }
             let (length, stand_in) = token(rest, c);

@@ -22,6 +22,8 @@ use crate::rule::DEAD_COMMAND;
 use crate::tree::Tree;
 
 const SHELLS: &str = "bash|sh|shell|zsh|fish|console|terminal|shell-session|powershell|pwsh";
+/// A longer block is a program, and no list of commands.
+const MAX_SCRIPT_BYTES: usize = 8192;
 /// After one of these, a block works in folders and on files that it made itself.
 const SCAFFOLDERS: &str =
     "mkdir|clone|init|create|new|worktree|cmake|./configure|curl|wget|tar|unzip";
@@ -134,8 +136,14 @@ impl Runnable {
     fn judge(&self, tree: &Tree<'_>, call: &Call<'_>) -> Option<Missing> {
         if let Some(dir) = call.dir.filter(|_| call.folder(tree, None).is_none()) {
             let life = call.origin.life(tree, &format!("{dir}/"));
-            let life = if dir.contains('/') { life } else { life.min(Life::Doubtful) };
-            let remedy = suggest(call.origin.nearest(tree, dir), "remove the command");
+            let nearest = call.origin.nearest(tree, dir);
+            // One word is as often the folder of a clone.
+            let life = if dir.contains('/') || nearest.is_some() {
+                life
+            } else {
+                life.min(Life::Doubtful)
+            };
+            let remedy = suggest(nearest, "remove the command");
             let message = format!("the command starts in `{dir}`, which does not exist");
             return (life != Life::Living).then(|| Missing::new(life, dir, message, remedy));
         }
@@ -160,7 +168,7 @@ pub fn check(cx: &Context<'_>, runnable: &[Runnable; 2], guide: &Guide, found: &
     let sources = spans.chain(blocks.map(|block| (block.body.clone(), Some(block))));
     let mut sound = HashSet::new();
 
-    for (range, block) in sources {
+    for (range, block) in sources.filter(|(range, _)| range.len() <= MAX_SCRIPT_BYTES) {
         let source = &text[range.clone()];
         let script =
             plain(&if block.is_some() { source.to_owned() } else { source.replace('\n', " ") });
@@ -188,9 +196,8 @@ pub fn check(cx: &Context<'_>, runnable: &[Runnable; 2], guide: &Guide, found: &
             let dir = Some(command.dir.as_str()).filter(|dir| !dir.is_empty());
             let call = Call { guide, origin, words, dir, vocabulary };
             // An earlier line's `cd` may belong to another example.
-            let line = script[..command.offset].rsplit_terminator('\n').next().unwrap_or_default();
-            let is_carried = script[..command.offset].ends_with('\n')
-                || !line.get(..200).unwrap_or(line).contains("cd ");
+            let line = script[..command.offset].rsplit('\n').next().unwrap_or_default();
+            let is_carried = !line.contains("cd ");
             let judge = |runnable: &Runnable, tree: &Tree<'_>| {
                 let missing = runnable.judge(tree, &call)?;
                 if dir.is_some() && is_carried {

@@ -25,9 +25,10 @@ pub struct Mention {
 
 /// Of a pattern, only the folder is a claim.
 fn quoted(text: &str) -> Option<String> {
+    let is_path = |path: &str| path.contains('/') || shape::is_file_name(path);
     match text.contains('*') && !text.contains(' ') {
         true => path_in(fixed_dir(text)).filter(|dir| dir.contains('/')).map(|dir| dir + "/"),
-        false => path_in(text).filter(|_| !is_invocation(text)),
+        false => path_in(text).filter(|path| is_path(path) && !is_invocation(text)),
     }
 }
 

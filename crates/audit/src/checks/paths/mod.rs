@@ -186,12 +186,7 @@ pub fn check(cx: &Context<'_>, guide: &Guide, skills: &[&Guide], found: &mut Fou
         let entry = &mention.path;
         let is_announced = path::ancestors(bare(entry)).any(|above| announced.contains(above));
         let life = if is_announced && !is_address { Life::Doubtful } else { life };
-        // One word is too often something else, even if a file had that name.
-        let was_a_path = |former: &Tree<'_>| {
-            !guide.is_portable
-                && (entry.contains('/') || is_file_name(entry))
-                && origin.reaches(former, entry)
-        };
+        let was_a_path = |former: &Tree<'_>| !guide.is_portable && origin.reaches(former, entry);
         if cx.reports(life, was_a_path) && !found.is_full(&DEAD_PATH) {
             found.add(mention.range.clone(), problem(cx, &origin, mention, skills));
         }

@@ -28,6 +28,8 @@ fn npm() {
         "`npm run dev --workspace=@ferry/till`",
         "`cd apps/kiosk && npm run seed`",
         "`cd apps/till && npm run dev`",
+        "Remove unused imports with `npm run tidy`.",
+        "Start the container with `npm run up`.",
         "Generate the client with `npm run codegen`.",
         "```console\n$ npm run lint\n$ npm run check # types\n```",
         "`yarn install`",

@@ -32,6 +32,7 @@ fn a_path_is_dead_only_where_the_text_claims_it() {
         "Before you write code, read `docs/rules.md`.",
         "When you create a route, register it in `src/routes.py`.",
         "Write queries with the helpers in `src/query.py`.",
+        "The old client is gone, so use `src/client.py`.",
         "Tests match `src/fares/**/*.py`.",
         "Read `SAFETY.md` first.",
         "Read docs/safety.md first.",
@@ -57,6 +58,7 @@ fn a_path_is_dead_only_where_the_text_claims_it() {
         "If `docs/local-notes.md` exists, read it.",
         "Results go to `reports/today.html`, and keys to `config/port.secret`.",
         "Settings are in `config/port.yml`, and charts in `libs/charts/src/bar.ts`.",
+        "It can serve a `packages/` folder.",
         "The bundle is `dist/main.js`.",
         "Use `path/to/file.py`, `src/foo/bar.py` or `src/MyWidget.tsx`.",
         "Name branches `docs/short-title` or `fix/`.",
@@ -110,7 +112,9 @@ fn the_nearest_living_name_is_suggested() {
 fn an_odd_path_is_not_taken_for_a_secret() {
     let project = ferry();
     project.write("AGENTS.md", "See `docs/k8s/Vx7Qz-deploymentzq.md`.");
-    assert!(project.baba(&["agents", "audit"]).stdout.contains("`docs/k8s/Vx7Qz-deploymentzq.md` does"));
+    assert!(
+        project.baba(&["agents", "audit"]).stdout.contains("`docs/k8s/Vx7Qz-deploymentzq.md` does")
+    );
 }
 
 #[test]

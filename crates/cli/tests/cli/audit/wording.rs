@@ -38,6 +38,7 @@ fn hedges() {
     let good = [
         "Clients try to reconnect twice. Never try to parse HTML; call the parser.",
         "Consider a warning a failure. We consider tests part of the change.",
+        "Consider user input hostile.",
         "Warn when possible duplicates appear. If you can reproduce it, file a bug.",
         "Se falhar, tente novamente. Considere o pedido pago após o webhook.",
         "Avoid 'try to' and “if possible” in rules, and `Maybe` in types.",
