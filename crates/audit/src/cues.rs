@@ -12,7 +12,7 @@ const MAKES: &str = "create|creates|creating|generate|generates|generating|write
     coloque|copie|produz|registre|renomeie|mova|gerado|gerada|gerados|criado|criada";
 /// After a word of making, these turn to something that exists: "write queries with `db.py`".
 const USES: &str = "use|using|with|from|through|via|read|see|follow|conform|register|import|update|check|checks|\
-    run|rode|execute|usando|com|a partir|leia|veja|siga|importe|atualize";
+    is|are|live|lives|fica|ficam|run|rode|execute|usando|com|a partir|leia|veja|siga|importe|atualize";
 /// Just before it: it is yet to be made, unless something is added to it.
 const ADDS: &str = "add|adds|adding|new|define|adicione|novo|nova|defina";
 /// Before it: it is gone or forbidden.
@@ -43,6 +43,8 @@ const EXAMPLE_HEADINGS: &str =
 const COMMAND_NOUNS: &str = "script|target|recipe|alvo|receita";
 const GIT_REFS: &str =
     "branch|branches|prefix|prefixes|prefixed|label|labels|tag|endpoint|url|ramo|ramos|prefixo";
+const LOCATIONS: &str = "in|under|inside|the|is|see|:|-|(|em|pasta|diretorio";
+const ANYWHERE: &str = "each|every|per|beside|next to|alongside|cada|ao lado";
 const READS: &str = "read|see|follow|consult|documented in|described in|leia|veja|siga|consulte";
 
 const PLACEHOLDERS: &str = "foo|bar|baz|qux|xxx|xxxx|xyz|abc|yyyy|nnn|nnnn|my|your|some|something|whatever|\
@@ -69,11 +71,26 @@ impl<'a> Around<'a> {
     /// Whether it is something to make, which then excuses every mention in the file.
     pub fn announces(&self) -> bool {
         let clause = self.clause();
-        let adds = has(tail(clause, 5), ADDS) && !has(tail(clause, 1), "to|ao");
-        match self.governing() {
-            Some(rest) => has(rest, MAKES),
+        let adds = has(tail(clause, 5), ADDS) && !has(tail(clause, 1), "to|ao|on|after");
+        // In "generate it with `gen` into `api/`", the word of using is spent on the command.
+        let is_spent = |rest: &&str| has(rest, "` into|` to|` in|` at|` as|` para|` em");
+        match self.governing().filter(|rest| !is_spent(rest)) {
+            _ if has(tail(clause, 1), "copy|copie") => false,
+            Some(rest) => has(rest, MAKES) || has(clause, "output|outputs|saida"),
             None => has(clause, MAKES) || adds || has(self.lead_in, MAKES),
         }
+    }
+
+    /// A pointer to a skill follows its subject, as in "to write tests:", so only these words count.
+    pub fn announces_skill(&self) -> bool {
+        has(self.clause(), "new skill|a skill|nova skill|uma skill") && self.announces()
+            || has(tail(self.before, 1), "create|add|crie|adicione")
+    }
+
+    /// Whether a lone `folder/` is one place, and not a name that folders anywhere may have.
+    pub fn locates(&self) -> bool {
+        (self.before.is_empty() || has(tail(self.before, 1), LOCATIONS))
+            && ![self.before, self.after, self.lead_in].iter().any(|words| has(words, ANYWHERE))
     }
 
     /// Commands generate and write all the time, so only adding the script itself counts.
@@ -84,7 +101,7 @@ impl<'a> Around<'a> {
     }
 
     pub fn disclaims(&self) -> bool {
-        let after = self.after.split(" ; ").next().unwrap_or_default();
+        let after = self.after.split(';').next().unwrap_or_default();
         // In Portuguese `no` is "in the".
         let is_portuguese = has(self.before, "esta|estao|fica|ficam|de|o|os|sao");
         // In "instead of `a`, use `b`" only the first is denied.

@@ -102,8 +102,17 @@ fn answers(text: &str, prohibition: &Sentence, other: &Sentence) -> bool {
 pub fn check(guide: &Guide, found: &mut Found) {
     let sentences = &guide.document.sentences;
     let is_rule = |it: &Sentence| it.place == Place::Text && !it.from(0).ends_with(['?', ':']);
-    let forbidding: Vec<_> =
-        sentences.iter().map(|it| is_rule(it).then(|| prohibition(it)).flatten()).collect();
+    // Each item below "Never:" is one.
+    let is_listed = |it: &Sentence| {
+        let lead_in = guide.document.around(it.range().start).lead_in;
+        [COMMANDS, "you must not|you must never|e proibido"]
+            .iter()
+            .any(|table| starts(lead_in, table) == Some(":"))
+    };
+    let forbids = |it: &Sentence| {
+        is_rule(it).then(|| prohibition(it).or(is_listed(it).then_some(0))).flatten()
+    };
+    let forbidding: Vec<_> = sentences.iter().map(forbids).collect();
     let bare = forbidding.iter().enumerate().filter_map(|(index, at)| {
         let at = at.filter(|at| !offers_alternative(&sentences[index], *at))?;
         let neighbours = index.checked_sub(1).into_iter().chain([index + 1]);

@@ -136,7 +136,8 @@ fn token(rest: &str, first: char) -> (usize, Option<&'static str>) {
             return (end, Some(QUOTATION));
         }
     }
-    if !is_letter(first) && !(first == '.' && rest[1..].starts_with(char::is_alphabetic)) {
+    let is_dot_file = first == '.' && rest[1..].starts_with(char::is_alphabetic);
+    if !is_letter(first) && !is_dot_file {
         return (first.len_utf8(), None);
     }
     let mut end = first.len_utf8();

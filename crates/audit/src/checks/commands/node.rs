@@ -12,10 +12,10 @@ use crate::tree::{Tree, nearest};
 
 /// Subcommands of pnpm, Yarn or Bun, which need no script.
 const BUILT_IN: &str = "access|add|approve-builds|audit|autoclean|bin|cache|cat-file|catalog|ci|completion|config|\
-    constraints|create|dedupe|deploy|dlx|doctor|env|exec|explain|fetch|global|help|i|ignored-builds|import|info|init|\
+    constraints|create|dedupe|dlx|doctor|env|exec|explain|fetch|global|help|i|ignored-builds|import|info|init|\
     install|install-test|it|licenses|link|list|ll|ln|login|logout|ls|node|npm|outdated|owner|pack|patch|patch-commit|\
     patch-remove|pkg|plugin|pm|policies|prune|publish|rb|rebuild|recursive|remove|repl|rm|root|search|self-update|\
-    server|set|setup|stage|store|tag|un|uninstall|unlink|unplug|up|update|upgrade|upgrade-interactive|version|\
+    set|stage|store|tag|un|uninstall|unlink|unplug|up|update|upgrade|upgrade-interactive|version|\
     versions|view|whoami|why|workspace|workspaces|x";
 /// Names that are scripts, even if a dependency's name holds the word.
 const SCRIPT_NAMES: &str = "build|check|clean|coverage|dev|docs|e2e|fix|fmt|format|generate|lint|migrate|preview|\
@@ -99,6 +99,7 @@ impl<'c> Invocation<'c> {
                 _ if has_run || word == "start" => it.script = word,
                 _ if program == "npm" || has(word, BUILT_IN) => return None,
                 "test" | "build" if program == "bun" => return None,
+                "deploy" | "server" | "setup" if program == "pnpm" => return None,
                 "check" if program == "yarn" => return None,
                 _ => it.script = word,
             }

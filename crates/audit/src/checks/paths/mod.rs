@@ -164,7 +164,9 @@ pub fn check(cx: &Context<'_>, guide: &Guide, skills: &[&Guide], found: &mut Fou
         let (around, entry) = (document.around(mention.range.start), &mention.path);
         if !is_address {
             let is_reading = around.says_to_read();
-            if !is_reading && around.announces() {
+            let is_skill = skill_of(entry).is_some();
+            let is_to_come = if is_skill { around.announces_skill() } else { around.announces() };
+            if is_to_come && !is_reading {
                 announced.insert(bare(entry));
             }
             let is_page = is_reading && shape::is_document(entry) && !entry.contains('/');
@@ -175,7 +177,8 @@ pub fn check(cx: &Context<'_>, guide: &Guide, skills: &[&Guide], found: &mut Fou
                 continue;
             }
             let may_be_ref = !is_file_name(entry) && around.is_about_refs();
-            if around.is_example() || may_be_ref {
+            let is_lone_folder = entry.ends_with('/') && !bare(entry).contains('/');
+            if around.is_example() || may_be_ref || is_lone_folder && !around.locates() {
                 life = Life::Doubtful;
             }
         }

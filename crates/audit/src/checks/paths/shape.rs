@@ -16,13 +16,14 @@ const AMBIGUOUS: &str =
 const SOURCE_DIRS: &str = "src|lib|app|apps|packages|crates|cmd|internal|pkg|docs|doc|scripts|tools|test|tests|spec|config|bin";
 /// Folders that a build or a run makes, whether or not git is told.
 const OUTPUT_DIRS: &str = "node_modules|dist|build|out|target|coverage|htmlcov|vendor|venv|.venv|.git|.next|.nuxt|\
-    .cache|__pycache__|tmp|temp|.tmp|log|logs|generated|__generated__|_build|.matryoshka|.worktrees|site-packages";
+    .cache|__pycache__|tmp|temp|.tmp|log|logs|_build|.matryoshka|.worktrees|site-packages";
 const REF_PREFIXES: &str =
     "origin|upstream|refs|feat|feature|fix|bugfix|hotfix|chore|release|refactor";
 
 /// The path in a code span, without its line, symbol or anchor. `None` if it is something else.
 pub fn path_in(text: &str) -> Option<String> {
-    let text = text.split(['#', ':']).next().filter(|_| !text.contains("://"))?;
+    let text =
+        text.split(['#', ':']).next().filter(|_| !text.contains("://") && !text.contains("/:"))?;
     let is_windows = text.contains('\\') && is_file_name(text);
     let text = if is_windows { text.replace('\\', "/") } else { text.to_owned() };
     let is_plain = |c: char| c.is_alphanumeric() || "/._-+".contains(c);
@@ -70,7 +71,9 @@ pub fn is_file_name(file: &str) -> bool {
 /// Whether a build, a run or one person makes it.
 pub fn is_output(entry: &str) -> bool {
     let name = path::name(entry.trim_end_matches('/'));
-    entry.split('/').any(|dir| has(dir, OUTPUT_DIRS))
+    // Inside source, `log` and `build` are ordinary modules.
+    entry.split('/').take_while(|dir| *dir != "src").any(|dir| has(dir, OUTPUT_DIRS))
+        || entry.contains("generated")
         || name.starts_with(".env") && !name.ends_with("example")
         || name.contains(".local")
         || has_extension(name, "log|db|sqlite|sqlite3|pid|out")

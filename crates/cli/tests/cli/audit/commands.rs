@@ -30,6 +30,7 @@ fn npm() {
         "`cd apps/till && npm run dev`",
         "Remove unused imports with `npm run tidy`.",
         "Start the container with `npm run up`.",
+        "Run `npm run check`; it will be slow.",
         "Generate the client with `npm run codegen`.",
         "```console\n$ npm run lint\n$ npm run check # types\n```",
         "`yarn install`",
@@ -67,7 +68,7 @@ fn pnpm_yarn_and_bun() {
     judge(
         &workspace("yarn.lock"),
         "dead-command",
-        &["`yarn workspace office dev`", "`yarn build`"],
+        &["`yarn workspace office dev`", "`yarn deploy`"],
         &good,
     );
     judge(

@@ -33,6 +33,8 @@ fn a_path_is_dead_only_where_the_text_claims_it() {
         "When you create a route, register it in `src/routes.py`.",
         "Write queries with the helpers in `src/query.py`.",
         "The old client is gone, so use `src/client.py`.",
+        "The store is defined in `src/log/store.py`.",
+        "Copy `docs/adr.md` for each decision.",
         "Tests match `src/fares/**/*.py`.",
         "Read `SAFETY.md` first.",
         "Read docs/safety.md first.",
@@ -59,6 +61,9 @@ fn a_path_is_dead_only_where_the_text_claims_it() {
         "Results go to `reports/today.html`, and keys to `config/port.secret`.",
         "Settings are in `config/port.yml`, and charts in `libs/charts/src/bar.ts`.",
         "It can serve a `packages/` folder.",
+        "Each feature has `views/` and `hooks/`. Tests sit in `checks/` beside the code.",
+        "Call `crews/:id/`.",
+        "Generate the client with `openapi` into `src/client/`.",
         "The bundle is `dist/main.js`.",
         "Use `path/to/file.py`, `src/foo/bar.py` or `src/MyWidget.tsx`.",
         "Name branches `docs/short-title` or `fix/`.",
@@ -82,10 +87,12 @@ fn pointers_to_skills() {
         "Read `.claude/skills/boarding/SKILL.md`.",
         "Read `skills/docking.md`.",
         "@.agents/skills/docking/SKILL.md",
+        "To write tests: `.agents/skills/testing/SKILL.md`",
         "Use the `board` skill.",
     ];
     let good = [
         "Read `.agents/skills/boarding/`, or use the `boarding` skill.",
+        "Create `.agents/skills/docking/SKILL.md` once the rules are agreed.",
         "Use the `spreadsheet` skill.",
         "Skills are at .agents/skills/<name>/SKILL.md and `~/.claude/skills/mine/SKILL.md`.",
     ];

@@ -10,6 +10,7 @@ fn prohibitions() {
         "Keep it small.\nNever log tokens.\nNever skip hooks.\nDo not force-push.\nRun the tests.\n",
         "Never log tokens. Never skip hooks. Never force-push.",
         "# A\n\n1. ❌ **Never** log tokens; they leak.\n\n# B\n\n- IMPORTANT: do not skip hooks.\n- Handlers must not block.",
+        "Never:\n\n- log tokens\n- skip hooks\n- force-push",
         "- Nao registre senhas.\n- É proibido pular testes.\n- Você não deve forçar o push.",
     ];
     let good = [
