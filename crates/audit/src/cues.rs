@@ -116,7 +116,7 @@ impl<'a> Around<'a> {
     }
 
     pub fn is_example(&self) -> bool {
-        let is_last = |count| starts(tail(self.before, count), INDEFINITES) == Some("");
+        let is_last = |count| INDEFINITES.split('|').any(|words| words == tail(self.before, count));
         is_last(1)
             || is_last(2)
             || has(self.clause(), EXAMPLES)

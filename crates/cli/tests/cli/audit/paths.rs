@@ -61,6 +61,7 @@ fn a_path_is_dead_only_where_the_text_claims_it() {
         "Results go to `reports/today.html`, and keys to `config/port.secret`.",
         "Settings are in `config/port.yml`, and charts in `libs/charts/src/bar.ts`.",
         "It can serve a `packages/` folder.",
+        "It reads a file `data/symbols/*.json` of yours.",
         "Each feature has `views/` and `hooks/`. Tests sit in `checks/` beside the code.",
         "Call `crews/:id/`.",
         "Generate the client with `openapi` into `src/client/`.",
