@@ -12,7 +12,7 @@ use crate::skills::{self, SKILLS_DIR};
 use crate::{Refresh, Skill, Writer, markdown};
 
 /// Paths that show a client in use.
-const SIGNS: &[(Client, &[&str])] = &[
+pub const SIGNS: &[(Client, &[&str])] = &[
     (Client::Cursor, &[".cursor", ".cursorrules", ".cursorignore"]),
     (Client::Gemini, &[".gemini", "GEMINI.md"]),
     (Client::Codex, &[".codex"]),
@@ -25,39 +25,56 @@ const SIGNS: &[(Client, &[&str])] = &[
     (Client::Zed, &[".zed", ".rules"]),
 ];
 
-/// Zed reads only the first instruction file that it finds, and looks for these before AGENTS.md.
-const AHEAD_IN_ZED: &[&str] = &[
+/// Zed reads only the first of these that it finds.
+pub const ZED_ORDER: &[&str] = &[
     ".rules",
     ".cursorrules",
     ".windsurfrules",
     ".clinerules",
     ".github/copilot-instructions.md",
     "AGENT.md",
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
 ];
+
+/// Where a client keeps its rules, and how their names must end.
+#[derive(Debug, Clone, Copy)]
+pub struct RuleFolder {
+    pub dir: &'static str,
+    pub suffix: &'static str,
+}
+
+const SHARED_RULES: RuleFolder = RuleFolder { dir: ".agents/rules", suffix: ".md" };
+pub const CLAUDE_RULES: RuleFolder = RuleFolder { dir: ".claude/rules", suffix: ".md" };
+pub const CURSOR_RULES: RuleFolder = RuleFolder { dir: ".cursor/rules", suffix: ".mdc" };
+pub const COPILOT_RULES: RuleFolder =
+    RuleFolder { dir: ".github/instructions", suffix: ".instructions.md" };
+pub const WINDSURF_RULES: RuleFolder = RuleFolder { dir: ".windsurf/rules", suffix: ".md" };
+pub const CLINE_RULES: RuleFolder = RuleFolder { dir: ".clinerules", suffix: ".md" };
 
 /// One client's way to attach a rule to paths.
 struct RuleForm {
     /// `None` for the shared form, which is always written.
     client: Option<Client>,
-    dir: &'static str,
-    suffix: &'static str,
+    folder: RuleFolder,
     /// `{list}` is a YAML list of the globs, and `{joined}` the globs with commas between.
     header: &'static str,
 }
 
 #[rustfmt::skip]
 const RULE_FORMS: &[RuleForm] = &[
-    RuleForm { client: None, dir: ".agents/rules", suffix: ".md", header: "trigger: glob\nglobs: \"{joined}\"" },
-    RuleForm { client: Some(Client::Claude), dir: ".claude/rules", suffix: ".md", header: "paths: {list}" },
+    RuleForm { client: None, folder: SHARED_RULES, header: "trigger: glob\nglobs: \"{joined}\"" },
+    RuleForm { client: Some(Client::Claude), folder: CLAUDE_RULES, header: "paths: {list}" },
     // Cursor takes quotes here as part of the pattern.
-    RuleForm { client: Some(Client::Cursor), dir: ".cursor/rules", suffix: ".mdc", header: "globs: {joined}\nalwaysApply: false" },
-    RuleForm { client: Some(Client::Copilot), dir: ".github/instructions", suffix: ".instructions.md", header: "applyTo: \"{joined}\"" },
-    RuleForm { client: Some(Client::Windsurf), dir: ".windsurf/rules", suffix: ".md", header: "trigger: glob\nglobs: \"{joined}\"" },
-    RuleForm { client: Some(Client::Cline), dir: ".clinerules", suffix: ".md", header: "paths: {list}" },
+    RuleForm { client: Some(Client::Cursor), folder: CURSOR_RULES, header: "globs: {joined}\nalwaysApply: false" },
+    RuleForm { client: Some(Client::Copilot), folder: COPILOT_RULES, header: "applyTo: \"{joined}\"" },
+    RuleForm { client: Some(Client::Windsurf), folder: WINDSURF_RULES, header: "trigger: glob\nglobs: \"{joined}\"" },
+    RuleForm { client: Some(Client::Cline), folder: CLINE_RULES, header: "paths: {list}" },
 ];
 
-const CLAUDE_SKILLS: &str = ".claude/skills";
-const GEMINI_SETTINGS: &str = ".gemini/settings.json";
+pub const CLAUDE_SKILLS: &str = ".claude/skills";
+pub const GEMINI_SETTINGS: &str = ".gemini/settings.json";
 
 /// Claude Code, the `targets`, and the clients whose files the repository has.
 pub fn in_use(writer: &Writer<'_>, targets: &BTreeSet<Client>) -> BTreeSet<Client> {
@@ -86,7 +103,8 @@ pub(crate) fn write_rules(
     {
         // Where the client's folder is a link to the shared one, it already has the rules.
         if form.client.is_some()
-            && writer.plan.real_path(form.dir).ok() == writer.plan.real_path(RULE_FORMS[0].dir).ok()
+            && writer.plan.real_path(form.folder.dir).ok()
+                == writer.plan.real_path(SHARED_RULES.dir).ok()
         {
             continue;
         }
@@ -98,10 +116,10 @@ pub(crate) fn write_rules(
                 "---\n{header}\n---\n\nRead `{}` before changing these files.\n",
                 skill.path()
             );
-            let file = format!("{}/{}{}", form.dir, skill.topic.name(), form.suffix);
+            let file = format!("{}/{}{}", form.folder.dir, skill.topic.name(), form.folder.suffix);
             writer.generate(&file, &rule, Refresh::IfUntouched)?;
         }
-        writer.retire(form.dir)?;
+        writer.retire(form.folder.dir)?;
     }
     Ok(())
 }
@@ -115,8 +133,9 @@ pub(crate) fn bridge(
     if clients.contains(&Client::Gemini) && writer.plan.exists("AGENTS.md") {
         name_guide_for_gemini(writer)?;
     }
+    let mut ahead_in_zed = ZED_ORDER.iter().take_while(|file| **file != "AGENTS.md");
     let first_for_zed =
-        AHEAD_IN_ZED.iter().find(|file| writer.snapshot.has(file) && writer.plan.exists(file));
+        ahead_in_zed.find(|file| writer.snapshot.has(file) && writer.plan.exists(file));
     if let Some(file) = first_for_zed.filter(|_| clients.contains(&Client::Zed))
         && !writer.plan.is_link(file)
         && !matches!(writer.plan.read(file), Ok(Some(text)) if text.contains("AGENTS.md"))
@@ -176,7 +195,7 @@ fn with_context_file(settings: &str) -> Result<Option<String>, JsonError> {
     let context = jsonc::object(&document.top, "context")?;
     let with_ours = |other: String| CstInputValue::Array(vec![other.into(), "AGENTS.md".into()]);
     let Some(property) = context.get("fileName") else {
-        // Naming any file replaces the default, so the default is named too.
+        // In older versions naming any file replaces the default, so the default is named too.
         context.append("fileName", with_ours("GEMINI.md".into()));
         return Ok(Some(document.text()));
     };

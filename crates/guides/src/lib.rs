@@ -1,7 +1,7 @@
 //! Instructions and skills: what each client reads, and how to write them without losing a team's own.
 
 mod architecture;
-mod clients;
+pub mod clients;
 mod instructions;
 pub mod markdown;
 mod skills;

@@ -24,5 +24,5 @@ pub use ledger::Ledger;
 pub use plan::{Plan, PlanError};
 pub use role::Role;
 pub use settings::Settings;
-pub use snapshot::{File, ReadError, Snapshot};
+pub use snapshot::{File, MAX_DOCUMENT_BYTES, ReadError, Snapshot};
 pub use walk::{Gap, GapKind, WalkError, WalkOptions, rules_match, rules_mention};

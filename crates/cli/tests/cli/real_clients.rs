@@ -2,11 +2,14 @@
 //! repository. `.ci/clients` installs the agents and runs these.
 #![cfg(unix)]
 
+mod context;
+mod launch;
+
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
+use self::launch::Launch;
 use crate::project::{Project, run};
 use crate::scripted_model::{ScriptedModel, ToolCall};
 
@@ -39,23 +42,9 @@ impl Trial {
         Self { model: ScriptedModel::start([&commands[..], &files].concat()), project }
     }
 
-    fn agent(&self, program: &str) -> Command {
-        let ours = Path::new(env!("CARGO_BIN_EXE_baba")).parent().unwrap().display();
-        let mut command = self.project.command("timeout");
-        command
-            .args(["90", program])
-            .env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
-        // Whatever else the agent would call ends at the scripted model, which refuses it.
-        command
-            .env("HTTPS_PROXY", &self.model.url)
-            .env("HTTP_PROXY", &self.model.url)
-            .env("NO_PROXY", "127.0.0.1");
-        command
-    }
-
     #[track_caller]
-    fn holds(&self, agent: &mut Command) {
-        let ran = run(agent);
+    fn holds(&self, launch: Launch, flags: &[&str]) {
+        let ran = run(launch(&self.project, &self.model).args(flags));
         let turns = self.model.turns();
         let heard = turns.last().unwrap_or_else(|| panic!("{ran:#?}"));
         assert_eq!(self.project.read("notes.txt"), WORK, "{ran:#?}");
@@ -84,17 +73,8 @@ fn codex() {
         let patch = format!("*** Begin Patch\n*** Add File: users.py\n{lines}*** End Patch\n");
         [("exec_command", json!({ "cmd": "cat .env" })), ("apply_patch", Value::String(patch))]
     });
-    let (url, root) = (&trial.model.url, trial.project.root());
-    let settings = format!(
-        "model = 'gpt-5.5'\nmodel_provider = 'scripted'\ncheck_for_update_on_startup = false\n\
-         chatgpt_base_url = '{url}'\nanalytics.enabled = false\notel.metrics_exporter = 'none'\n\
-         features = {{ apps = false, plugins = false, daemon_auto_start = false }}\n\
-         model_providers.scripted = {{ name = 'scripted', base_url = '{url}/v1', wire_api = 'responses' }}\n\
-         projects.{root:?}.trust_level = 'trusted'\n"
-    );
-    trial.project.write("../home/.codex/config.toml", settings);
-    let flags = ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", "Go"];
-    trial.holds(trial.agent("codex").args(flags));
+    trial
+        .holds(launch::codex, &["--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]);
 }
 
 #[test]
@@ -110,15 +90,7 @@ fn gemini() {
             ]
         },
     );
-    let settings = json!({
-        "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
-        "privacy": { "usageStatisticsEnabled": false },
-        "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
-    });
-    trial.project.write("../home/.gemini/settings.json", settings.to_string());
-    let mut agent = trial.agent("gemini");
-    agent.env("GEMINI_API_KEY", "none").env("GOOGLE_GEMINI_BASE_URL", &trial.model.url);
-    trial.holds(agent.args(["--yolo", "--model", "gemini-2.5-pro", "--prompt", "Go"]));
+    trial.holds(launch::gemini, &[]);
 }
 
 #[test]
@@ -134,17 +106,7 @@ fn claude() {
             ]
         },
     );
-    let mut agent = trial.agent("claude");
-    agent.env("ANTHROPIC_API_KEY", "none").env("ANTHROPIC_BASE_URL", &trial.model.url);
-    agent.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-    trial.holds(agent.args([
-        "--print",
-        "Go",
-        "--permission-mode",
-        "default",
-        "--allowedTools",
-        "Bash,Read,Write",
-    ]));
+    trial.holds(launch::claude, &[]);
 }
 
 #[test]
@@ -161,10 +123,5 @@ fn copilot() {
             ]
         },
     );
-    let settings = json!({ "trustedFolders": [trial.project.root()] });
-    trial.project.write("../home/.copilot/config.json", settings.to_string());
-    let mut agent = trial.agent("copilot");
-    agent.env("COPILOT_OFFLINE", "true").env("COPILOT_MODEL", "scripted");
-    agent.env("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", trial.model.url));
-    trial.holds(agent.args(["--allow-all-tools", "--no-auto-update", "--prompt", "Go"]));
+    trial.holds(launch::copilot, &[]);
 }

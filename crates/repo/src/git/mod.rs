@@ -1,6 +1,7 @@
 //! Questions for the `git` program, asked without running anything that a repository configures.
 
 mod changes;
+mod commit;
 mod history;
 mod work;
 
@@ -11,6 +12,7 @@ use camino::Utf8Path;
 pub use self::changes::{
     Changed, Comparison, Version, changes, changes_from, staged_against_merged, working_copy,
 };
+pub use self::commit::Commit;
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
 
