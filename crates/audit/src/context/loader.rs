@@ -12,6 +12,7 @@ use super::reader::{Imports, Reader};
 use super::report::{Cause, Context, Hidden, Item, Kind, Load, Part};
 use super::said::Said;
 use super::settings::{self, Settings};
+use super::table::LEFTOVER;
 use super::tree::Tree;
 
 /// A file, under the path by which the client reaches it.
@@ -84,7 +85,8 @@ impl<'a> Loader<'a> {
 
     fn finish(mut self) -> Context {
         let mut seen = HashSet::new();
-        for (real, hidden) in self.hidden {
+        for (real, mut hidden) in self.hidden {
+            hidden.mistake &= self.context.in_use || hidden.by.as_deref() == Some(LEFTOVER);
             if !real.is_some_and(|real| self.loaded.contains_key(&real))
                 && seen.insert(hidden.file.clone())
             {
@@ -145,7 +147,7 @@ impl<'a> Loader<'a> {
         self.add(found.item(kind, Part::Whole, tokens, when));
         if let Some(imports) = &self.reader.imports
             && (imports.in_rules || !is_rule)
-            && !imports.not_in.iter().any(|name| name.eq_ignore_ascii_case(&found.file))
+            && !imports.not_in.iter().any(|name| name.eq_ignore_ascii_case(path::name(&found.file)))
         {
             self.load_imports(found, imports, when);
         }
@@ -198,10 +200,12 @@ impl<'a> Loader<'a> {
 fn imported_paths(document: &Document, imports: &Imports) -> Vec<String> {
     let dir = path::parent(&document.real);
     let mut paths = markdown::imports(&document.text, dir);
-    if imports.ends_at_punctuation {
+    if !imports.takes_whole_word {
         paths.iter_mut().for_each(|file| file.truncate(file.find('#').unwrap_or(file.len())));
     } else {
         let words = document.text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+        let words =
+            words.filter(|word| word.starts_with(|c: char| c == '.' || c.is_ascii_alphabetic()));
         let whole: HashSet<_> = words.filter_map(|word| path::resolve(dir, word)).collect();
         paths.retain(|file| whole.contains(file));
     }

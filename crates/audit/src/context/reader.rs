@@ -73,8 +73,8 @@ pub(super) struct Imports {
     pub in_rules: bool,
     /// Guides that it reads as plain text.
     pub not_in: &'static [&'static str],
-    /// Otherwise the full stop in `See @a.md.` is part of the name.
-    pub ends_at_punctuation: bool,
+    /// The full stop in `See @a.md.` is part of the name, which must start with a letter or a dot.
+    pub takes_whole_word: bool,
 }
 
 /// How a rule's front matter says when it applies.

@@ -93,8 +93,9 @@ pub struct Hidden {
     pub tokens: usize,
     pub reason: String,
     pub remedy: String,
-    /// Nothing suggests that it is meant, so `shadowed` reports it if the client is in use.
+    /// The client is in use, and nothing suggests that the loss is meant or made up for.
     pub mistake: bool,
+    /// The guide that takes its place.
     #[serde(skip)]
     pub(super) by: Option<String>,
 }

@@ -15,7 +15,7 @@ const MAX_POINTER_TOKENS: usize = 60;
 #[derive(Default)]
 pub(super) struct Said {
     lines: HashSet<String>,
-    /// Each segment of a path, and each pair of neighbouring segments.
+    /// Each word, each segment of a path, and each pair of neighbouring segments.
     names: HashSet<String>,
 }
 
@@ -26,7 +26,7 @@ impl Said {
         for document in documents.into_iter().filter(|document| seen.insert(&document.real)) {
             said.lines.extend(statements(&document.text).map(str::to_owned));
             let words = document.text.split(|c: char| !c.is_alphanumeric() && !"./-_".contains(c));
-            for word in words.filter(|word| word.contains(['.', '/'])) {
+            for word in words {
                 let parts: Vec<_> =
                     word.trim_end_matches('.').trim_matches('_').split('/').collect();
                 said.names.extend(parts.iter().map(|part| (*part).to_owned()));
@@ -40,9 +40,11 @@ impl Said {
         self.names.contains(path::name(file))
     }
 
-    /// Whether `dir` is named with its parent, as in `skills/testing`.
-    pub fn names_dir(&self, dir: &str) -> bool {
-        self.names.contains(&path::join(path::name(path::parent(dir)), path::name(dir)))
+    /// Whether it gives the path of the skill in `dir`, or its name and the folder that holds it.
+    pub fn leads_to_skill(&self, dir: &str) -> bool {
+        let names_dir =
+            |dir| self.names.contains(&path::join(path::name(path::parent(dir)), path::name(dir)));
+        names_dir(dir) || names_dir(path::parent(dir)) && self.names_file(dir)
     }
 
     /// Also true of a document that says nothing.

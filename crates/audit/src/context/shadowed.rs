@@ -6,13 +6,10 @@ use baba_repo::{Finding, Snapshot};
 
 use super::loader::Loader;
 use super::report::{Cause, Hidden};
-use super::table::READERS;
+use super::table::{LEFTOVER, READERS};
 use super::tree::{Files, Tree};
 
 pub const SHADOWED: &str = "shadowed";
-
-/// Cursor has moved on from this file, so beside AGENTS.md it is a leftover whoever uses Zed.
-const LEFTOVER: &str = ".cursorrules";
 
 /// The files that a client in use will never read, or never read to the end.
 pub fn shadowed(snapshot: &Snapshot) -> Vec<Finding> {
@@ -22,10 +19,9 @@ pub fn shadowed(snapshot: &Snapshot) -> Vec<Finding> {
     let mut lost: BTreeMap<_, (Hidden, Vec<&str>)> = BTreeMap::new();
     for reader in READERS.iter().filter(|reader| has_leftover || reader.is_in_use(&tree)) {
         let context = Loader::run(reader, &tree);
-        let concerns = |hidden: &Hidden| {
-            hidden.mistake && (context.in_use || hidden.by.as_deref() == Some(LEFTOVER))
-        };
-        for hidden in with_skills_as_one(context.hidden.into_iter().filter(concerns)) {
+
+        for hidden in with_skills_as_one(context.hidden.into_iter().filter(|hidden| hidden.mistake))
+        {
             // The finding goes where a person can open the file, and a comment can silence it.
             let file = match tree.read(&hidden.file) {
                 Some(document) if !snapshot.has(&hidden.file) => document.real.clone(),

@@ -67,7 +67,8 @@ impl Loader<'_> {
             }
         }
         for (skill, reason, remedy) in astray {
-            let mistake = !winners.contains_key(skill.name()) && !always.names_dir(skill.dir());
+            let mistake =
+                !winners.contains_key(skill.name()) && !always.leads_to_skill(skill.dir());
             let hidden = skill.found.hidden(Cause::Misplaced, reason, remedy);
             self.hide(&skill.found, Hidden { mistake, ..hidden });
         }
@@ -179,7 +180,7 @@ impl Loader<'_> {
             // A tool may fill an ignored folder in each clone.
             let bridge = format!("{own}/{}/{SKILL_FILE}", path::name(skill.dir()));
             let is_out_of_sight = snapshot.is_ignored(&bridge) || snapshot.is_excluded(&bridge);
-            let mistake = !is_supplied && !is_out_of_sight && !always.names_dir(skill.dir());
+            let mistake = !is_supplied && !is_out_of_sight && !always.leads_to_skill(skill.dir());
             let reason = format!("it looks for skills only in {own}");
             let remedy = format!("Link each skill's folder into {own}, as `baba fix` does.");
             let hidden = skill.found.hidden(Cause::UnlistedSkill, reason, remedy);

@@ -14,6 +14,8 @@ use super::settings::Dialect;
 pub const AS_OF: &str = "2026-12";
 /// The guide that is meant for every client.
 pub(super) const AGENTS: &str = "AGENTS.md";
+/// Cursor has moved on from this file, so beside AGENTS.md it is a mistake with no sign of Zed too.
+pub(super) const LEFTOVER: &str = ".cursorrules";
 
 const CLAUDE_COMMANDS: (Kind, RuleFolder) =
     (Kind::Command, RuleFolder { dir: ".claude/commands", suffix: ".md" });
@@ -62,7 +64,7 @@ pub const READERS: &[Reader] = &[
         nested: Guides::Either(&["CLAUDE.md", "CLAUDE.local.md"], &[AGENTS]),
         empty_guide_hides: false,
         drops_comments: true,
-        imports: Some(Imports { depth: 4, in_rules: true, not_in: &[], ends_at_punctuation: true }),
+        imports: Some(Imports { depth: 4, in_rules: true, not_in: &[], takes_whole_word: false }),
         rules: &[(CLAUDE_RULES, Scope::Globs { key: "paths", everything: &["**"] })],
         skills: Skills { roots: &[CLAUDE_SKILLS], needs: Needs::Nothing, withheld_by: &["disable-model-invocation", "paths"], ..SKILLS },
         listed: &[CLAUDE_COMMANDS, CLAUDE_SUBAGENTS],
@@ -114,7 +116,7 @@ pub const READERS: &[Reader] = &[
         tested_version: Some("0.72.0"),
         guides: Guides::All(&["GEMINI.md"]),
         nested: Guides::All(&["GEMINI.md"]),
-        imports: Some(Imports { depth: 5, in_rules: false, not_in: &[], ends_at_punctuation: false }),
+        imports: Some(Imports { depth: 5, in_rules: false, not_in: &[], takes_whole_word: true }),
         skills: Skills { roots: &[SKILLS_DIR, ".gemini/skills"], ..SKILLS },
         settings: Some(Dialect::Gemini),
         misplaced: &[(".gemini/GEMINI.md", "GEMINI.md")],
@@ -126,9 +128,9 @@ pub const READERS: &[Reader] = &[
         client: Some(Client::Copilot),
         tested_version: Some("1.0.102"),
         guides: Guides::All(&[".github/copilot-instructions.md", AGENTS, "CLAUDE.md", "GEMINI.md"]),
-        nested: Guides::All(&[AGENTS]),
+        nested: Guides::All(&[AGENTS, "CLAUDE.md", "GEMINI.md"]),
         ignores_case: true,
-        imports: Some(Imports { depth: 10, in_rules: false, not_in: &["GEMINI.md"], ends_at_punctuation: true }),
+        imports: Some(Imports { depth: 8, in_rules: false, not_in: &["GEMINI.md"], takes_whole_word: false }),
         rules: &[
             (COPILOT_RULES, Scope::Globs { key: "applyTo", everything: &["**", "**/*"] }),
             (CLAUDE_RULES, Scope::Globs { key: "paths", everything: &["**", "**/*"] }),

@@ -58,8 +58,7 @@ impl<'a> Tree<'a> {
 
     /// `None` if there is no text at `file`.
     pub fn read(&self, file: &str) -> Option<Rc<Document>> {
-        let real =
-            self.real_path(file).filter(|real| self.paths.binary_search(&&**real).is_ok())?;
+        let real = self.real_path(file).filter(|real| self.is_listed(real))?;
         // Where the file system ignores case, the answer must still be the one for Linux.
         if real != file && real.eq_ignore_ascii_case(file) && !self.is_listed(file) {
             return None;

@@ -45,14 +45,15 @@ fn a_skill_costs_its_header_on_every_turn_and_its_body_on_demand() {
 
 #[test]
 fn imports_end_at_cycles_and_at_each_clients_depth() {
-    let project = Project::with(&[("CLAUDE.md", "@1.md\n"), ("GEMINI.md", "@1.md\n")]);
+    let project = Project::with(&[("CLAUDE.md", "@d1.md\n"), ("GEMINI.md", "@d1.md\n")]);
     for depth in 1..=6 {
-        project.write(&format!("{depth}.md"), format!("@{}.md @1.md @../outside.md\n", depth + 1));
+        project
+            .write(&format!("d{depth}.md"), format!("@d{}.md @d1.md @../outside.md\n", depth + 1));
     }
     project.write("../outside.md", GUIDE);
     assert_eq!(listed(&project, "claude", "everyTurn").len(), 5);
-    assert_eq!(hidden(&project, "claude"), ["5.md cut"]);
-    assert_eq!(hidden(&project, "gemini"), ["6.md cut"]);
+    assert_eq!(hidden(&project, "claude"), ["d5.md cut"]);
+    assert_eq!(hidden(&project, "gemini"), ["d6.md cut"]);
     assert_eq!(listed(&project, "opencode", "everyTurn"), ["CLAUDE.md whole"]);
 }
 

@@ -131,6 +131,15 @@ fn skills_out_of_reach() {
 }
 
 #[test]
+fn a_guide_can_lead_to_a_skill_by_its_folder_and_name() {
+    let guide = "Skills are in `.agents/skills/`. To ship, use $release.\n";
+    check(
+        &[("CLAUDE.md", guide), SHARED_SKILL, (".agents/skills/review/SKILL.md", "Review.\n")],
+        &[".agents/skills/review/SKILL.md: Claude Code"],
+    );
+}
+
+#[test]
 fn names_the_line_at_which_a_limit_cuts() {
     // Lines of 16 bytes: 2,048 of them are exactly what Codex reads.
     let lines = |count| "Keep it simple.\n".repeat(count);

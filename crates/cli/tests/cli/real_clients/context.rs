@@ -47,8 +47,8 @@ impl Layout {
         heard.map(|(_, (file, slot))| format!("{file} {slot}")).collect()
     }
 
-    /// The markers of what is loaded on every turn, and of what is loaded `when` that is so.
-    fn promised(&self, client: &str, when: Option<&str>) -> BTreeSet<String> {
+    /// The markers of what is loaded on every turn, and of what is loaded `when` one of those is so.
+    fn promised(&self, client: &str, when: &[&str]) -> BTreeSet<String> {
         let report = self.project.json(&["agents", "context", "--client", client]);
         let items = |load: &str| report["clients"][0][load]["files"].as_array().unwrap().clone();
         let items = [items("everyTurn"), items("onDemand")].concat();
@@ -60,7 +60,7 @@ impl Layout {
                 _ => &SLOTS,
             };
             (item["file"] == file || item["linksTo"] == file)
-                && (item["when"].is_null() || item["when"].as_str() == when)
+                && item["when"].as_str().is_none_or(|own| when.contains(&own))
                 && slots.contains(&slot)
         };
         let promised = self.markers.values();
@@ -131,18 +131,30 @@ fn every_kind_of_file() -> Layout {
 }
 
 fn imports() -> Layout {
-    let guide = "{start}\n\n@docs/1.md\n\nSee @stop.md. Not `@span.md`.\n\n```\n@block.md\n```\n";
+    let guide =
+        "{start}\n\n@docs/d1.md @1st.md\n\nSee @stop.md. Not `@span.md`.\n\n```\n@block.md\n```\n";
     let mut layout = Layout::of(
-        &["stop.md", "span.md", "block.md", "from-agents.md", "from-rule.md", "from-gemini.md"],
         &[
-            ("AGENTS.md", "{start}\n\n@from-agents.md\n\n@CLAUDE.md\n"),
+            "1st.md",
+            "stop.md",
+            "span.md",
+            "block.md",
+            "from-agents.md",
+            "from-rule.md",
+            "from-gemini.md",
+        ],
+        &[
+            ("AGENTS.md", "{start}\n\n@from-agents.md\n"),
             ("CLAUDE.md", &format!("{guide}\n@AGENTS.md\n")),
             ("GEMINI.md", &format!("{guide}\n@from-gemini.md\n")),
             (".claude/rules/imports.md", "{start}\n\n@../../from-rule.md\n"),
         ],
     );
     for depth in 1..=12 {
-        layout.add(&format!("docs/{depth}.md"), &format!("{{start}}\n\n@{}.md\n", depth + 1));
+        layout.add(
+            &format!("docs/d{depth}.md"),
+            &format!("{{start}}\n\n@d{}.md @d1.md\n", depth + 1),
+        );
     }
     layout
 }
@@ -207,7 +219,7 @@ fn compare(client: &str, launch: Launch, read: Option<(&'static str, &str)>) {
         let model = ScriptedModel::start(Vec::from_iter(script));
         let ran = run(&mut launch(&layout.project, &model));
         let turns = model.turns();
-        let moments = [None, read.map(|_| "working in api/")];
+        let moments: [&[&str]; 2] = [&[], &["working in api/", "working on **/*"]];
         for (turn, when) in moments.into_iter().enumerate().take(1 + usize::from(read.is_some())) {
             let heard = layout.heard_in(turns.get(turn).unwrap_or_else(|| panic!("{ran:#?}")));
             let promised = layout.promised(client, when);
@@ -256,7 +268,7 @@ fn codex_cuts_the_deepest_guide_at_the_configured_limit() {
     run(launch::codex(&layout.project, &model).current_dir(layout.project.root().join("api")));
 
     let heard = layout.heard_in(&model.turns()[0]);
-    assert_eq!(heard, layout.promised("codex", Some("working in api/")));
+    assert_eq!(heard, layout.promised("codex", &["working in api/"]));
     assert_eq!(
         Vec::from_iter(heard),
         ["TEAM.md {end}", "TEAM.md {start}", "api/AGENTS.md {start}"]

@@ -29,7 +29,7 @@ pub(super) fn render(root: &Utf8Path, document: &Document, is_full: bool) -> Str
         page.paragraph(2, DIM, "* the repository has files of this client");
     }
     for Client { context, .. } in &document.clients {
-        if is_full || context.in_use {
+        if is_full || context.in_use || has_mistake(context) {
             detail(context, if is_full { usize::MAX } else { SHORT_LIST }, &mut page);
         }
     }
@@ -45,15 +45,19 @@ fn is_empty(context: &Context) -> bool {
         && context.hidden.is_empty()
 }
 
+fn has_mistake(context: &Context) -> bool {
+    context.hidden.iter().any(|hidden| hidden.mistake)
+}
+
 fn summary(Client { context, change }: &Client) -> String {
     let name = format!("{}{}", context.name, if context.in_use { " *" } else { "" });
     let lost: usize = context.hidden.iter().map(|hidden| hidden.tokens).sum();
-    let is_mistake = context.in_use && context.hidden.iter().any(|hidden| hidden.mistake);
+
     format!(
         "  {name:<14}{:>10}{:>11}{}{}",
         grouped(context.every_turn.tokens),
         grouped(context.on_demand.tokens),
-        paint(if is_mistake { WARN } else { PLAIN }, format!("{:>12}", grouped(lost))),
+        paint(if has_mistake(context) { WARN } else { PLAIN }, format!("{:>12}", grouped(lost))),
         change.map(compared).unwrap_or_default(),
     )
 }
