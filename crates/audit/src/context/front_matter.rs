@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+const MAX_ALIAS_EVENTS: usize = 256;
+
 #[derive(Default)]
 pub(super) struct FrontMatter {
     fields: Map<String, Value>,
@@ -28,7 +30,11 @@ impl FrontMatter {
     }
 
     pub fn of_block(block: &str) -> Self {
-        if let Ok(Value::Object(fields)) = serde_saphyr::from_str(block) {
+        // Aliases could otherwise make a few lines cost as much as a million.
+        let options = serde_saphyr::options! {
+            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EVENTS },
+        };
+        if let Ok(Value::Object(fields)) = serde_saphyr::from_str_with_options(block, options) {
             return Self { fields, is_yaml: true, end: 0 };
         }
         // `globs: *.ts` and `description: Use when: …` are common, and most clients forgive them.
@@ -74,4 +80,14 @@ impl FrontMatter {
         };
         globs.into_iter().map(str::trim).filter(|glob| !glob.is_empty()).collect()
     }
+}
+
+#[test]
+fn aliases_that_multiply_are_not_expanded() {
+    let level = |n: usize| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1);
+    let block =
+        |depth| format!("name: x\na0: &a0 [x]\n{}", String::from_iter((1..depth).map(level)));
+    assert!(FrontMatter::of_block(&block(2)).is_yaml);
+    let large = FrontMatter::of_block(&block(8));
+    assert!(!large.is_yaml && large.text("name") == Some("x"));
 }
