@@ -2,7 +2,7 @@
 
 mod architecture;
 mod budget;
-mod clients;
+pub mod clients;
 mod instructions;
 pub mod markdown;
 mod skills;

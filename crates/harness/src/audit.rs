@@ -57,11 +57,7 @@ impl Options {
 impl Report {
     /// The whole tree, less the repository's baseline. One that cannot be read is listed as skipped.
     pub fn of(snapshot: &Snapshot, settings: &Settings, options: &Options) -> Self {
-        let read = || {
-            let text = snapshot.read(BASELINE_FILE).map_err(|error| error.to_string())?;
-            Known::parse(&text).map_err(|error| error.to_string())
-        };
-        let baseline = snapshot.get(BASELINE_FILE).map_or(Ok(Known::default()), |_| read());
+        let baseline = crate::wrap::baseline(snapshot);
         let mut report =
             Self::of_tree(snapshot, settings, options, baseline.clone().unwrap_or_default());
         report

@@ -31,22 +31,23 @@ pub fn read_text(file: &Utf8Path) -> std::io::Result<String> {
 
 impl Args {
     pub fn read(&self, snapshot: &Snapshot, command: &str) -> Result<Known, Failure> {
-        let (name, text) = match self.baseline.as_deref() {
+        let (name, known) = match self.baseline.as_deref() {
             _ if self.no_baseline => return Ok(Known::default()),
             Some(file) if self.write_baseline && !file.exists() => return Ok(Known::default()),
-            Some(file) => (file.as_str(), read_text(file).map_err(|error| error.to_string())),
-            None if snapshot.get(BASELINE_FILE).is_none() => return Ok(Known::default()),
-            None => {
-                (BASELINE_FILE, snapshot.read(BASELINE_FILE).map_err(|error| error.to_string()))
+            Some(file) => {
+                let text = read_text(file).map_err(|error| error.to_string());
+                (
+                    file.as_str(),
+                    text.and_then(|text| Known::parse(&text).map_err(|e| e.to_string())),
+                )
             }
+            None => (BASELINE_FILE, baba_harness::wrap::baseline(snapshot)),
         };
-        text.and_then(|text| Known::parse(&text).map_err(|error| error.to_string())).map_err(
-            |cause| {
-                Failure::input(format!("cannot use the baseline {name}: {cause}")).hint(format!(
-                    "restore it from git, or remove it and run `{command} --write-baseline`"
-                ))
-            },
-        )
+        known.map_err(|cause| {
+            Failure::input(format!("cannot use the baseline {name}: {cause}")).hint(format!(
+                "restore it from git, or remove it and run `{command} --write-baseline`"
+            ))
+        })
     }
 
     pub fn write(&self, snapshot: &Snapshot, known: &Known, ui: &Ui) -> Result<(), Failure> {

@@ -89,7 +89,6 @@ fn twelve_planted_defects_of_content_are_found() {
 }
 
 #[test]
-#[ignore = "needs `context::shadowed`"]
 fn four_planted_defects_of_place_are_found() {
     let mut found = findings(&planted(), &[]);
     found.retain(|finding| finding["rule"] == "shadowed");

@@ -1,5 +1,6 @@
 //! The commands as tools. Their arguments and headline fields keep the original Matryoshka's names.
 
+mod audit;
 mod detect;
 mod generate;
 mod scan;
@@ -15,6 +16,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     Tool::of::<scan::ScanHarness>(),
     Tool::of::<generate::GenerateAgents>(),
     Tool::of::<wrap::WrapContext>(),
+    Tool::of::<audit::AuditAgents>(),
 ];
 
 /// A finding, without the details that only editors and baselines need.
