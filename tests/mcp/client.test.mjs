@@ -20,6 +20,7 @@ const CALLS = [
   ["scan_harness", {}, /"gaps"/],
   ["generate_agents", { dryRun: true }, /"planned"/],
   ["wrap_context", {}, /"passedStrict":true/],
+  ["audit_agents", {}, /"passed":true/],
   ["search_graph", { query: "weigh" }, /stock\.py:1/],
   ["trace_path", { function_name: "weigh" }, /ship/],
   ["get_code_snippet", { qualified_name: "ship" }, /return weigh/],

@@ -98,6 +98,15 @@ fn the_tools_agree_with_the_commands_and_write_nothing() {
     client.refused("generate_agents", json!({ "maxTokens": 5, "strictTokenGuard": true }));
     assert_eq!(project.contents(), before);
 
+    project.write("CLAUDE.md", "See `depot/modles.py`.\n");
+    let (audit, expected) = (
+        client.json("audit_agents", json!({})),
+        project.baba(&["agents", "audit", "--json"]).json(),
+    );
+    assert_eq!((&audit["passed"], &audit["tokens"]), (&json!(false), &expected["tokens"]));
+    says(audit["findings"][0].to_string(), &["dead-path", "depot/models.py"]);
+    std::fs::remove_file(project.root().join("CLAUDE.md")).unwrap();
+
     assert_eq!(client.json("generate_agents", json!({}))["status"], "success");
     assert_eq!(project.json(&["agents", "generate"])["status"], "unchanged");
     project.baba(&["fix", "--undo"]).exits(0);
@@ -202,7 +211,8 @@ fn no_path_leaves_the_served_folder() {
     project.link("way-out", project.home());
     project.link("AGENTS.md", project.home().join("private.py"));
     let mut client = Client::start(&project, &[]);
-    for tool in ["detect_stack", "scan_harness", "generate_agents", "wrap_context"] {
+    for tool in ["detect_stack", "scan_harness", "generate_agents", "wrap_context", "audit_agents"]
+    {
         for path in [
             "..",
             "../home",

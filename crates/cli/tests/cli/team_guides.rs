@@ -276,3 +276,14 @@ fn a_rule_for_reviewers_is_not_repeated_as_a_rule_for_all() {
     let root = project.read("AGENTS.md");
     assert!(root.contains("as floats") && !root.contains("more tests"), "{root}");
 }
+
+#[test]
+fn our_bridge_hides_no_nested_guide_from_claude_code() {
+    let nested =
+        ["depot/AGENTS.md", "tests/fixtures/a/AGENTS.md", "web/AGENTS.md", "web/CLAUDE.md"];
+    let project = depot(&nested.map(|file| (file, "Weigh in grams.\n")));
+    project.fix(&[]);
+    assert_eq!(project.read("depot/CLAUDE.md"), "@AGENTS.md\n");
+    assert_eq!(project.read("web/CLAUDE.md"), "Weigh in grams.\n");
+    assert!(!project.has("tests/fixtures/a/CLAUDE.md"));
+}

@@ -55,6 +55,15 @@ pub struct Scores {
     pub composite: u32,
 }
 
+/// The repository's own accepted findings, or why they cannot be read.
+pub fn baseline(snapshot: &Snapshot) -> Result<Known, String> {
+    if snapshot.get(baba_gates::BASELINE_FILE).is_none() {
+        return Ok(Known::default());
+    }
+    let text = snapshot.read(baba_gates::BASELINE_FILE).map_err(|error| error.to_string())?;
+    Known::parse(&text).map_err(|error| error.to_string())
+}
+
 /// Why a file is or is not judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Selection {
@@ -216,7 +225,7 @@ impl Wrap {
         let cost = |finding: &Finding| match finding.severity {
             _ if is_advice(finding) => 0,
             Severity::Critical => 15,
-            Severity::High => 8,
+            Severity::Error | Severity::High => 8,
             Severity::Medium => 4,
             Severity::Low | Severity::Warning => 2,
         };

@@ -2,7 +2,9 @@
 
 mod changes;
 mod clone;
+mod commit;
 mod history;
+mod sides;
 mod work;
 
 use std::process::{Command, Stdio};
@@ -15,7 +17,9 @@ pub use self::changes::{
 pub use self::clone::{
     carried, configure, head_name, merge_text, recent_commits, shared_dir, user_name,
 };
+pub use self::commit::Commit;
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
+pub use self::sides::Sides;
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
 
 #[derive(Debug, thiserror::Error)]

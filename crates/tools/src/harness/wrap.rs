@@ -1,9 +1,9 @@
 //! `wrap_context`.
 
-use baba_gates::{BASELINE_FILE, Known};
+use baba_gates::BASELINE_FILE;
 use baba_harness::wrap::{Request, Skipped, Wrap};
+use baba_repo::Severity;
 use baba_repo::git::Comparison;
-use baba_repo::{Severity, Snapshot};
 use baba_score::Config;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,10 @@ impl Call for WrapContext {
         };
         let since = self.since.filter(|revision| !revision.is_empty());
         let request = Request { paths, comparison: since.map(Comparison::Since), gates };
-        let wrap = Wrap::run_with(snapshot, &request, &baseline(snapshot)?, served.index())?;
+        let known = baba_harness::wrap::baseline(snapshot).map_err(|cause| {
+            ToolError::with_remedy(format!("{BASELINE_FILE}: {cause}"), "Restore it from git.")
+        })?;
+        let wrap = Wrap::run_with(snapshot, &request, &known, served.index())?;
         let score = wrap.scores(&baba_score::score(snapshot, &Config::load(snapshot)?)).composite;
         let threshold = self.threshold.or(settings.wrap.threshold);
         let passed_threshold = threshold.is_none_or(|least| score >= least);
@@ -77,14 +80,4 @@ impl Call for WrapContext {
         };
         reply::paged_json(&document, &["findings", "skipped"], reply::page(None, 0, self.offset))
     }
-}
-
-pub(super) fn baseline(snapshot: &Snapshot) -> Result<Known, ToolError> {
-    if snapshot.get(BASELINE_FILE).is_none() {
-        return Ok(Known::default());
-    }
-    let text = snapshot.read(BASELINE_FILE).map_err(|error| error.to_string());
-    text.and_then(|text| Known::parse(&text).map_err(|error| error.to_string())).map_err(|cause| {
-        ToolError::with_remedy(format!("{BASELINE_FILE}: {cause}"), "Restore it from git.")
-    })
 }
