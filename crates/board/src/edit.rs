@@ -1,5 +1,7 @@
 //! Adding a task, and changing what it says.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use crate::{BoardError, Draft, Result, Status, Task, cycles, ids};
@@ -70,6 +72,23 @@ impl Draft {
             }
             chosen => self.vet_id(chosen)?,
         };
+        self.add_as(id, task)
+    }
+
+    /// [`Self::add`] for many tasks with derived ids, at a cost that is linear in all.
+    pub fn add_all<'t>(&mut self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<()> {
+        let known = self.tasks()?.all().iter().chain(self.archived_tasks()?.all());
+        let mut taken: HashSet<_> = known.map(|task| task.id.to_ascii_lowercase()).collect();
+        for task in tasks {
+            match ids::is_ours::<Task>(&task.id) && taken.insert(task.id.to_ascii_lowercase()) {
+                true => self.add_as(task.id.clone(), task)?,
+                false => self.add(task)?,
+            };
+        }
+        Ok(())
+    }
+
+    fn add_as(&mut self, id: String, task: &Task) -> Result<Task> {
         let task = Task {
             id,
             description: required("description", &task.description)?,

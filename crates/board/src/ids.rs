@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{BoardError, Record, Result};
+use crate::{BoardError, Record, Result, Task};
 
 /// Without the letters that look like digits. Six of them make a thousand million ids.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
@@ -15,13 +15,24 @@ pub(crate) fn new<R: Record>(is_taken: impl Fn(&str) -> bool) -> Result<String> 
         getrandom::fill(&mut bytes).map_err(|cause| {
             BoardError::io("the system's random bytes")(std::io::Error::other(cause.to_string()))
         })?;
-        let letters = bytes.map(|byte| char::from(ALPHABET[usize::from(byte % 32)]));
-        let id = format!("{}{}", R::PREFIX, String::from_iter(letters));
-        // A letter comes first, so that no id of ours looks like one in a series.
-        if letters[0].is_ascii_alphabetic() && !is_taken(&id) {
+        if let Some(id) = spell::<R>(&bytes).filter(|id| !is_taken(id)) {
             return Ok(id);
         }
     }
+}
+
+/// A task's id that is the same wherever `seed` is, so that two clones which import one item agree.
+pub fn derived_id(seed: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let hash = |round| xxhash_rust::xxh3::xxh3_64_with_seed(seed.as_bytes(), round).to_le_bytes();
+    let mut ids = (0..).filter_map(|round| spell::<Task>(&hash(round)[..LENGTH]));
+    ids.find(|id| !is_taken(id)).unwrap_or_default()
+}
+
+/// A letter comes first, so that no id of ours looks like one in a series.
+fn spell<R: Record>(bytes: &[u8]) -> Option<String> {
+    let letters: String =
+        bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect();
+    letters.starts_with(char::is_alphabetic).then(|| format!("{}{letters}", R::PREFIX))
 }
 
 pub(crate) fn is_ours<R: Record>(id: &str) -> bool {

@@ -25,6 +25,7 @@ pub use crate::archive::{Archive, Archived};
 pub use crate::board::{Board, Draft};
 pub use crate::edit::{Changes, MAX_TEXT_CHARS};
 pub use crate::error::{BoardError, Objection, Result};
+pub use crate::ids::derived_id;
 pub use crate::query::Filter;
 pub use crate::records::{Decision, Requirement, Status, Task, Verification};
 pub use crate::recover::Lost;
