@@ -1,0 +1,41 @@
+//! GitHub takes labels by name, and makes those that are new. Gitea takes the ids of existing ones.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use crate::{Issues, Kind, Label, Result};
+
+const COLOUR: &str = "#ededed";
+
+impl Issues {
+    /// `present` are an issue's own, which may belong to its organisation.
+    pub(crate) fn label_values(&mut self, names: &[String], present: &[Label]) -> Result<Value> {
+        if self.kind() == Kind::GitHub {
+            return Ok(names.into());
+        }
+        let id = |name: &String| match present.iter().find(|label| label.name == *name) {
+            Some(label) => Ok(label.id),
+            None => self.label_id(name),
+        };
+        names.iter().map(id).collect()
+    }
+
+    fn label_id(&mut self, name: &str) -> Result<u64> {
+        let path = self.path("labels");
+        if self.label_ids.is_none() {
+            let all = self.client.pages(&format!("{path}?limit=50"), |_: &[Label]| false)?;
+            let ids = all.into_iter().map(|label| (label.name.to_lowercase(), label.id));
+            self.label_ids = Some(HashMap::from_iter(ids));
+        }
+        let ids = self.label_ids.get_or_insert_default();
+        if let Some(id) = ids.get(&name.to_lowercase()) {
+            return Ok(*id);
+        }
+        let body = json!({ "name": name, "color": COLOUR });
+        let made: Label = self.client.call(Method::POST, &path, Some(&body))?;
+        ids.insert(name.to_lowercase(), made.id);
+        Ok(made.id)
+    }
+}
