@@ -90,7 +90,9 @@ fn responses(turn: usize, call: Option<&ToolCall>) -> Vec<Value> {
             json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": input })
         }
         Some((name, input)) => {
-            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": input.to_string() })
+            let (namespace, name) =
+                name.split_once('/').map_or((None, *name), |(a, b)| (Some(a), b));
+            json!({ "type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": input.to_string() })
         }
         None => {
             json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Done." }] })

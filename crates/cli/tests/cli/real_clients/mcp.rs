@@ -17,7 +17,6 @@ fn calls_a_tool(target: &str, tool: &'static str, launch: Launch, flags: &[&str]
     let ran = run(launch(&project, &model).args(flags));
     let turns = model.turns();
     let heard = turns.last().unwrap_or_else(|| panic!("{ran:#?}"));
-    std::fs::write(format!("/tmp/dump/mcp-{}.json", tool), heard).unwrap(); //DEBUG
     assert!(heard.contains("load_the_barge (stock.py:6)"), "{ran:#?}");
 }
 
@@ -37,7 +36,7 @@ fn gemini() {
 #[test]
 #[ignore = "needs Codex CLI"]
 fn codex() {
-    calls_a_tool("codex", "mcp__matryoshka__trace_path", launch::codex, &[]);
+    calls_a_tool("codex", "mcp__matryoshka/trace_path", launch::codex, &[]);
 }
 
 #[test]
