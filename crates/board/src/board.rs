@@ -7,7 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::archive::Archive;
 use crate::store::{Document, Folder, Locks, journal};
-use crate::{DIR, Decision, Record, Requirement, Result, Table, Task, Verification, ids};
+use crate::{
+    BoardError, DIR, Decision, Record, Requirement, Result, Table, Task, Verification, ids,
+};
 
 pub(crate) const HANDOFF_FILE: &str = "handoff.json";
 
@@ -124,6 +126,15 @@ impl Board {
             return Ok(task);
         }
         ids::find(self.tasks()?.all().iter().chain(self.archived_tasks()?.all()), given)
+    }
+
+    /// A task that can be changed, which one in the archive cannot.
+    pub fn find_live(&self, given: &str) -> Result<Task> {
+        let task = self.find(given)?;
+        self.tasks()?.get(&task.id).cloned().ok_or_else(|| {
+            let message = format!("{} is in the archive", task.id);
+            BoardError::refused("task-archived", message, "add a new task that names it")
+        })
     }
 
     /// Every field of a task that this board gave out, known or not.

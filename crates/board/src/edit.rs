@@ -150,15 +150,6 @@ impl Draft {
         }
     }
 
-    /// A task that can be changed, which one in the archive cannot.
-    pub fn find_live(&self, given: &str) -> Result<Task> {
-        let task = self.find(given)?;
-        self.tasks()?.get(&task.id).cloned().ok_or_else(|| {
-            let message = format!("{} is in the archive", task.id);
-            BoardError::refused("task-archived", message, "add a new task that names it")
-        })
-    }
-
     pub(crate) fn set(&mut self, id: &str, fields: &[(&str, Value)]) -> Result<Task> {
         self.tasks_mut()?.set(id, fields).cloned()
     }

@@ -102,8 +102,8 @@ pub struct Checkpoint {
     /// How full the agent's context is.
     pub percent: Option<u8>,
     pub level: Option<Level>,
-    /// Why it is written, for the list of events.
-    pub reason: &'static str,
+    /// A hook writes it, rather than an agent or a person.
+    pub is_automatic: bool,
 }
 
 impl Board {
@@ -120,7 +120,7 @@ impl Draft {
         let context = match &given.context {
             Some(context) => required("context", context)?,
             None if old.context.is_empty() => "No summary was given: see the tasks' notes.".into(),
-            None => old.context,
+            None => old.context.clone(),
         };
         let masked = |items: &[String]| -> Result<Value> {
             Ok(texts("line", items)?.iter().map(|item| baba_gates::mask(item)).collect())
@@ -143,11 +143,21 @@ impl Draft {
             fields.extend(items.map(|items| masked(items)).transpose()?.map(|items| (key, items)));
         }
 
-        let level = given.level.or(given.percent.map(Level::at)).unwrap_or(Level::Ok);
-        let (percent, action) = (given.percent.unwrap_or(0), level.action());
         let events = self.handoff_file()?.read::<Value>()?["context_watch_events"].take();
         let mut events = events.as_array().cloned().unwrap_or_default();
-        events.push(json!({ "atIso": at, "reason": given.reason, "level": level, "percent": percent, "thresholds": watch::THRESHOLDS, "action": action }));
+        let reason = if given.is_automatic { "before_compaction" } else { "manual_checkpoint" };
+        if given.is_automatic && !old.timestamp.is_empty() {
+            // The time stays that of the words, and some clients announce a compaction on every turn.
+            let known = json!(old);
+            fields.remove(0);
+            let is_repeat = events.last().is_some_and(|event| event["reason"] == reason);
+            if is_repeat && fields.iter().all(|(key, value)| known[*key] == *value) {
+                return Ok(old);
+            }
+        }
+        let level = given.level.or(given.percent.map(Level::at)).unwrap_or(Level::Ok);
+        let (percent, action) = (given.percent.unwrap_or(0), level.action());
+        events.push(json!({ "atIso": at, "reason": reason, "level": level, "percent": percent, "thresholds": watch::THRESHOLDS, "action": action }));
         fields.push((
             "context_watch",
             json!({ "generatedAtIso": at, "level": level, "percent": percent, "action": action }),

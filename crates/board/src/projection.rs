@@ -28,6 +28,7 @@ pub enum State {
 pub struct Projection {
     pub file: &'static str,
     pub state: State,
+    pub exists: bool,
     wanted: Vec<u8>,
 }
 
@@ -137,6 +138,7 @@ impl Board {
         // A file that differs only in letter case would collide with ours on macOS or Windows.
         let path = self.projection_path(file);
         let old = read_text(&path).map_err(BoardError::io(file))?;
+        let exists = old.is_some();
         let old = old.unwrap_or(Text { content: format!("# {title}\n"), ..Text::default() });
         let newline = text::newline(&old.content);
         let body = format!("\n{body}\n").replace('\n', newline);
@@ -158,7 +160,7 @@ impl Board {
                 State::Absent
             }
         };
-        Ok(Projection { file, state, wanted: old.encode(&content) })
+        Ok(Projection { file, state, exists, wanted: old.encode(&content) })
     }
 
     fn projection_path(&self, file: &str) -> camino::Utf8PathBuf {

@@ -5,6 +5,14 @@ use serde_json::Value;
 use crate::edit::{field, required};
 use crate::{BoardError, Draft, Result, Status, Task};
 
+/// Who takes a task.
+#[derive(Debug, Clone)]
+pub struct Claim {
+    pub owner: String,
+    /// The commit that the work starts from.
+    pub head: Option<String>,
+}
+
 impl Draft {
     /// A task that is neither completed nor cancelled.
     pub fn find_open(&self, given: &str) -> Result<Task> {
@@ -20,10 +28,10 @@ impl Draft {
         Ok(task)
     }
 
-    /// Claims a task for `owner`. A second claim fails even for the same owner, since two agents
-    /// may work under one name. `head` is the commit that the work starts from.
-    pub fn start(&mut self, given: &str, owner: &str, head: Option<&str>) -> Result<Task> {
-        let (task, owner) = (self.find_open(given)?, required("owner", owner)?);
+    /// A second claim fails even for the same owner, since two agents may work under one name.
+    pub fn start(&mut self, given: &str, claim: &Claim) -> Result<Task> {
+        let (task, owner) = (self.find_open(given)?, required("owner", &claim.owner)?);
+        let head = claim.head.as_deref();
         let id = &task.id;
         if task.status == Status::InProgress && !task.owner.is_empty() {
             return Err(BoardError::refused(
@@ -58,6 +66,23 @@ impl Draft {
             head.filter(|_| task.base_commit.is_empty()).map(|head| ("base_commit", field(head))),
         );
         self.set(id, &fields)
+    }
+
+    /// Any change of state that needs no evidence. For `completed`, or none, the task stays as it is.
+    pub fn move_to(
+        &mut self,
+        given: &str,
+        status: Option<Status>,
+        claim: Option<&Claim>,
+    ) -> Result<Task> {
+        match (status, claim) {
+            (Some(Status::Planned), _) => self.reopen(given),
+            (Some(Status::InProgress), Some(claim)) => self.start(given, claim),
+            (Some(status @ (Status::Blocked | Status::Cancelled)), _) => {
+                self.halt(given, status, "")
+            }
+            _ => self.find_live(given),
+        }
     }
 
     pub fn block(&mut self, given: &str, reason: &str) -> Result<Task> {

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use baba_board::BoardError;
 use baba_harness::FixError;
 use baba_repo::git::GitError;
 use baba_repo::settings::FormatError;
@@ -54,6 +55,11 @@ impl Failure {
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
+        if let Some(cause) = error.downcast_ref::<BoardError>() {
+            let is_refusal = matches!(cause, BoardError::Refused(_) | BoardError::Locked(_));
+            let hint = Some(cause.remedy().to_owned());
+            return Self { hint, exit_code: if is_refusal { 1 } else { 2 }, error };
+        }
         let plan_error = match error.downcast_ref() {
             Some(FixError::Plan(cause)) => Some(cause),
             _ => error.downcast_ref(),

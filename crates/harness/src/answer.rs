@@ -7,6 +7,7 @@ use baba_hooks::{Answer, Event, Payload, Reply, ToolUse};
 use baba_repo::Home;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::board::hooks::Moment;
 use crate::sensors::Sensors;
 use crate::{Workspace, refusals};
 
@@ -18,7 +19,8 @@ pub struct Surroundings {
 }
 
 pub fn respond(payload: &Payload, surroundings: Surroundings) -> Reply {
-    if payload.event == Event::Other {
+    let moment = Moment::of(payload);
+    if payload.event == Event::Other && moment.is_none() {
         return Reply::default();
     }
     let workspace = locate(payload, surroundings);
@@ -29,6 +31,7 @@ pub fn respond(payload: &Payload, surroundings: Surroundings) -> Reply {
             workspace.mistakes.iter().map(|error| format!("baba passes over a setting in {error}")),
         );
     }
+    let from_board = moment.map(|moment| moment.reply(&workspace)).unwrap_or_default();
     let sensors = |workspace| Sensors::new(workspace, &payload.session);
     let mut reply = match &payload.event {
         Event::BeforeTool(tool) => {
@@ -46,7 +49,10 @@ pub fn respond(payload: &Payload, surroundings: Surroundings) -> Reply {
         Event::Other => None,
     }
     .unwrap_or_default();
-    reply.notices.append(&mut notices);
+    if from_board.answer != Answer::NoObjection {
+        reply.answer = from_board.answer;
+    }
+    reply.notices.extend(notices.into_iter().chain(from_board.notices));
     reply
 }
 

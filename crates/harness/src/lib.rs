@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod audit;
+pub mod board;
 mod ci;
 pub mod config;
 mod fix;

@@ -21,15 +21,27 @@ impl Leniency {
     pub const NONE: Self = Self { aliases: &[], harmless: &[] };
 }
 
-pub(crate) fn schema<T: JsonSchema>() -> Arguments {
+/// A field marked with this is understood, and not listed.
+const UNLISTED: &str = "unlisted";
+
+/// The schema of each field, and the names of those that are required.
+fn fields<T: JsonSchema>() -> (Arguments, Option<Value>) {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     let whole = settings.into_generator().into_root_schema_for::<T>();
     let fields = whole.get("properties").and_then(Value::as_object).into_iter().flatten();
-    let fields = fields.map(|(name, field)| (name.clone(), plain(field))).collect();
+    (
+        fields.map(|(name, field)| (name.clone(), plain(field))).collect(),
+        whole.get("required").cloned(),
+    )
+}
+
+pub(crate) fn schema<T: JsonSchema>() -> Arguments {
+    let (mut fields, required) = fields::<T>();
+    fields.retain(|_, field| field.get(UNLISTED).is_none());
     let mut schema = Map::from_iter([("type".into(), "object".into())]);
     schema.insert("properties".into(), Value::Object(fields));
-    schema.extend(whole.get("required").map(|names| ("required".into(), names.clone())));
+    schema.extend(required.map(|names| ("required".into(), names)));
     schema
 }
 
@@ -40,7 +52,7 @@ fn plain(field: &Value) -> Value {
             ("type", Value::Array(types)) => types.iter().find(|name| *name != "null")?.clone(),
             ("enum", Value::Array(all)) => all.iter().filter(|v| !v.is_null()).cloned().collect(),
             ("items", items) => plain(items),
-            ("type" | "description", value) => value.clone(),
+            ("type" | "description" | UNLISTED, value) => value.clone(),
             _ => return None,
         };
         Some((key.clone(), value))
@@ -53,8 +65,7 @@ pub(crate) fn parse<T: DeserializeOwned + JsonSchema>(
     given: Arguments,
     leniency: &Leniency,
 ) -> Result<T, ToolError> {
-    let schema = schema::<T>();
-    let fields = schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+    let (fields, _) = fields::<T>();
     let refuse = |cause: String| {
         let names: Vec<_> = fields.keys().map(String::as_str).collect();
         ToolError::new(format!("{cause}. The arguments are: {}.", names.join(", ")))
@@ -96,8 +107,7 @@ fn coerce(value: Value, field: &Value) -> Option<Value> {
             coerce(text.to_lowercase().parse::<Value>().ok().filter(|v| !v.is_string())?, field)
         }
         ("integer", Value::Number(number)) => {
-            let whole = number.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0)?;
-            Some((whole as u32).into())
+            Some((number.as_f64().filter(|n| *n >= 0.0)? as u32).into())
         }
         ("array", Value::Array(items)) => {
             items.into_iter().map(|item| coerce(item, &field["items"])).collect()

@@ -1,5 +1,6 @@
 //! Why a call failed, in words that tell a model what to do next.
 
+use baba_board::BoardError;
 use baba_graph::query::{self, QueryError};
 use baba_harness::FixError;
 use baba_repo::git::GitError;
@@ -39,6 +40,16 @@ impl From<QueryError> for ToolError {
             QueryError::Cypher(_) => &format!("A query can name:\n{}", query::schema()),
         };
         Self::with_remedy(&error, remedy)
+    }
+}
+
+impl From<BoardError> for ToolError {
+    fn from(error: BoardError) -> Self {
+        let remedy = match error.reason() {
+            "task-not-found" => "board_query lists the ids",
+            _ => error.remedy(),
+        };
+        Self::with_remedy(format!("{}: {error}", error.reason()), remedy)
     }
 }
 

@@ -1,6 +1,7 @@
 //! One registry of typed tools. Whoever calls them gets the same checks and the same cuts.
 
 mod arguments;
+mod board;
 mod error;
 mod graph;
 mod harness;
@@ -9,6 +10,8 @@ mod reply;
 pub mod resources;
 mod served;
 mod tool;
+
+use camino::Utf8Path;
 
 pub use crate::arguments::Arguments;
 pub use crate::error::ToolError;
@@ -19,17 +22,20 @@ pub use crate::tool::{Effect, Tool};
 struct Group {
     name: &'static str,
     tools: &'static [Tool],
+    /// Whether it is offered in this folder without being named.
+    applies: fn(&Utf8Path) -> bool,
 }
 
 const GROUPS: &[Group] = &[
-    Group { name: "harness", tools: harness::TOOLS },
-    Group { name: "graph", tools: graph::TOOLS },
+    Group { name: "harness", tools: harness::TOOLS, applies: |_| true },
+    Group { name: "graph", tools: graph::TOOLS, applies: |_| true },
+    Group { name: "board", tools: board::TOOLS, applies: baba_board::Board::exists },
 ];
 
 /// The chosen tools, and the folder that they work in.
 pub struct Toolbox {
     served: Served,
-    /// Of groups and tools. Without any, all are offered.
+    /// Of groups and tools. Without any, those that apply are offered.
     choices: Vec<String>,
 }
 
@@ -54,9 +60,9 @@ impl Toolbox {
     /// Always in the same order.
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
         let is_chosen = |name: &str| self.choices.iter().any(|choice| choice == name);
-        let wants_all = self.choices.is_empty() || is_chosen("all");
         GROUPS.iter().flat_map(move |group| {
-            let is_whole = wants_all || is_chosen(group.name);
+            let is_default = self.choices.is_empty() && (group.applies)(self.served.root());
+            let is_whole = is_default || is_chosen("all") || is_chosen(group.name);
             group.tools.iter().filter(move |tool| is_whole || is_chosen(tool.name))
         })
     }

@@ -1,6 +1,7 @@
 //! The folder that the tools work in, and that no path may leave.
 
 use baba_graph::{Graph, Options};
+use baba_harness::board::Desk;
 use baba_repo::{Home, Settings, Snapshot, WalkOptions};
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -65,6 +66,10 @@ impl Served {
             enter_ignored: reach == Reach::IgnoredToo,
         };
         Ok(Repository { snapshot: Snapshot::walk(&root, &options)?, settings })
+    }
+
+    pub(crate) fn desk(&self) -> Desk {
+        Desk::open(&self.root, self.home.clone())
     }
 
     pub(crate) fn index(&self) -> Options<'_> {

@@ -58,6 +58,19 @@ impl Verification {
         self.status.eq_ignore_ascii_case("passed")
     }
 
+    /// One line: what was done, and how it ended.
+    pub fn summary(&self) -> String {
+        let what = match self.exit_code {
+            _ if self.is_inspection() => format!("inspected by {}", self.inspected_by),
+            _ if self.command.is_empty() => format!("{}, as claimed", self.method),
+            Some(code) if code != 0 => {
+                format!("`{}` exited {code}", crate::clip(&self.command, 120))
+            }
+            _ => format!("`{}`", crate::clip(&self.command, 120)),
+        };
+        format!("{}: {what} ({})", self.status, self.id)
+    }
+
     pub fn is_inspection(&self) -> bool {
         self.method == "inspect" && !self.inspected_by.is_empty()
     }

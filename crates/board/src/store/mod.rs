@@ -38,6 +38,14 @@ impl Folder {
 
     /// A cloned repository could point a link at any file of the user's.
     pub fn path(&self, name: &str) -> Result<Utf8PathBuf> {
+        if self.dir.is_file() {
+            let message = format!("{DIR} is a file, as Eclipse keeps one, so no board can be here");
+            return Err(BoardError::input(
+                "no-place",
+                message,
+                "keep the board in a sub-folder, with -C",
+            ));
+        }
         let path = self.dir.join(name);
         let mut ours = path.ancestors().take_while(|above| above.starts_with(&self.dir));
         match ours.find(|above| above.is_symlink()) {

@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod agents;
+mod board;
 mod config;
 mod detect;
 mod explain;
@@ -35,6 +36,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Ask the code graph: who calls this, what would break, which tests to run
     Graph(graph::Args),
+    /// Keep tasks that outlive a session, and close only on evidence
+    Board(board::Args),
     /// Say whether an agent may run a command, without running it
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
@@ -55,6 +58,7 @@ impl Command {
             Self::Wrap(_) => "wrap",
             Self::Explain(_) => "explain",
             Self::Graph(_) => "graph",
+            Self::Board(_) => "board",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
             Self::Mcp(_) => "mcp",
@@ -73,6 +77,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Wrap(args)) => wrap::run(&args, global, ui),
         Some(Command::Explain(args)) => explain::run(&args, ui),
         Some(Command::Graph(args)) => graph::run(args, global, ui),
+        Some(Command::Board(args)) => board::run(args, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
         Some(Command::Mcp(args)) => mcp::run(args, global, ui),

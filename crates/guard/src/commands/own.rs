@@ -5,7 +5,7 @@ use crate::judge::Judge;
 use crate::rules;
 
 pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
-    let args = Args::parse(call.args, "-C --exclude --gate");
+    let args = Args::parse(call.args, "-C --exclude --gate --inspect");
     if args.has("-h --help --dry-run") {
         return;
     }
@@ -17,6 +17,16 @@ pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
         ("hook", "uninstall") => "removes the hooks that check your work",
         ("board", "edit" | "update" | "set") if args.has("--gate --no-gate") => {
             "changes the gate that proves a task done"
+        }
+        ("board", "update") if args.has("--no-strategic") => "lets a task close without a person",
+        ("board", "verify") if args.has("--inspect") => "records that a person checked the task",
+        ("board", "trust") => "lets the board's gates run, which is the user's decision",
+        // A gate that is typed counts as approved, and later runs unasked.
+        ("board", "add") => {
+            for gate in args.values("--gate") {
+                judge.invoke(&["sh", "-c", gate].map(str::to_owned), "");
+            }
+            return;
         }
         ("guard", _) => return,
         _ if args.has("--undo") => "undoes `baba fix`, hooks included",

@@ -2,7 +2,7 @@
 
 use baba_repo::settings::Client;
 
-use self::Moment::{AfterEdit, BeforeTool, Prompt, SessionStart, Stop};
+use self::Moment::{AfterEdit, BeforeTool, Compaction, Prompt, SessionStart, Stop};
 
 /// How one client is made to call us.
 pub struct Wiring {
@@ -45,6 +45,7 @@ pub(super) enum Moment {
     SessionStart,
     Prompt,
     Stop,
+    Compaction,
 }
 
 impl Moment {
@@ -52,7 +53,7 @@ impl Moment {
     pub(super) fn timeout_seconds(self) -> u32 {
         match self {
             BeforeTool => 10,
-            SessionStart | Prompt => 30,
+            SessionStart | Prompt | Compaction => 30,
             AfterEdit | Stop => 300,
         }
     }
@@ -77,6 +78,7 @@ const WIRINGS: &[Wiring] = &[
             on("SessionStart", SessionStart),
             on("UserPromptSubmit", Prompt),
             on("Stop", Stop),
+            on("PreCompact", Compaction),
         ],
     },
     Wiring {
@@ -91,6 +93,7 @@ const WIRINGS: &[Wiring] = &[
             on("sessionStart", SessionStart),
             on("beforeSubmitPrompt", Prompt),
             on("stop", Stop),
+            on("preCompact", Compaction),
         ],
     },
     Wiring {
@@ -102,6 +105,7 @@ const WIRINGS: &[Wiring] = &[
             on("SessionStart", SessionStart),
             on("BeforeAgent", Prompt),
             on("AfterAgent", Stop),
+            on("PreCompress", Compaction),
         ],
     },
     Wiring {
@@ -113,6 +117,7 @@ const WIRINGS: &[Wiring] = &[
             on("SessionStart", SessionStart),
             on("UserPromptSubmit", Prompt),
             on("Stop", Stop),
+            on("PreCompact", Compaction),
         ],
     },
     Wiring {
@@ -124,6 +129,7 @@ const WIRINGS: &[Wiring] = &[
             on("sessionStart", SessionStart),
             on("userPromptSubmitted", Prompt),
             on("agentStop", Stop),
+            on("preCompact", Compaction),
         ],
     },
 ];

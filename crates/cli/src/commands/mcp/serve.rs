@@ -21,7 +21,7 @@ pub struct Args {
     /// The folder to serve [default: the project that holds the working directory]
     #[arg(value_name = "PATH")]
     path: Option<Utf8PathBuf>,
-    /// Offer only these groups (harness, graph) or tools
+    /// Offer only these groups (harness, graph, board) or tools
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     tools: Vec<String>,
     /// Serve Streamable HTTP on 127.0.0.1. The bearer token is $BABA_MCP_TOKEN, or a new one
