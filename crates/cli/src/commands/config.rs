@@ -40,7 +40,7 @@ enum Action {
     },
     /// Show every setting, and where its value comes from
     List,
-    /// Approve the commands that this repository's settings would run
+    /// Approve the commands and servers that this repository's settings name
     Trust {
         /// Do not ask
         #[arg(long, short)]
@@ -137,7 +137,8 @@ fn origin(setting: &Setting, workspace: &Workspace) -> String {
         (Source::Repository, None) => repository.into(),
         (Source::Repository, Some(true)) => format!("{repository}, approved"),
         (Source::Repository, Some(false)) => {
-            format!("{repository}, not run until `baba config trust`")
+            let verb = if setting.key.starts_with("board.") { "used" } else { "run" };
+            format!("{repository}, not {verb} until `baba config trust`")
         }
         (Source::Both, _) => format!("{repository} and {user}"),
     }
@@ -167,15 +168,20 @@ fn trust(workspace: &Workspace, yes: bool, ui: &Ui) -> Result<Outcome, Failure> 
     let mut settings = config::list(workspace)?;
     settings.retain(|setting| setting.approved.is_some());
     let commands: Vec<_> =
-        settings.iter().filter_map(|s| Some(s.value.as_str()?.to_owned())).collect();
+        settings.iter().filter_map(|s| config::approval(&s.key, s.value.as_str()?)).collect();
     if !ui.wants_json() {
         // Whole and escaped: what is approved is exactly what is shown.
-        for (setting, command) in settings.iter().zip(&commands) {
-            ui.print(&format!("{} = {command:?}\n", paint(CODE, &setting.key)))?;
+        for setting in &settings {
+            let value = setting.value.as_str().unwrap_or_default();
+            ui.print(&format!("{} = {value:?}\n", paint(CODE, &setting.key)))?;
         }
     }
     if settings.iter().any(|setting| setting.approved == Some(false)) {
-        if !yes && ui.confirm("Run these on your machine, outside any sandbox?") == Some(false) {
+        let question = match settings.iter().any(|setting| setting.key.starts_with("board.")) {
+            true => "Send your token to these servers, and run any commands outside a sandbox?",
+            false => "Run these on your machine, outside any sandbox?",
+        };
+        if !yes && ui.confirm(question) == Some(false) {
             return Err(Failure::refusal("nothing was approved"));
         }
         config::approve(workspace, &commands).map_err(failure)?;

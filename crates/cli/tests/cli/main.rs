@@ -3,6 +3,7 @@
 
 mod agents;
 mod audit;
+mod board_sync;
 mod commands;
 mod config;
 mod context;

@@ -11,6 +11,7 @@ use baba_board::handoff::{Checkpoint, Handoff, Work};
 use baba_board::projection::{HANDOFF, State};
 use baba_board::resume::Briefing;
 use baba_board::{Board, BoardError, Claim, Result, Task, Verification};
+use baba_mirror::Vault;
 use baba_profile::{Command, Origin};
 use baba_repo::settings::Job;
 use baba_repo::{Approvals, Home, Settings, Snapshot, WalkOptions, git};
@@ -78,7 +79,11 @@ impl Desk {
 
     /// The Markdown files, and folders of them, that mirrors write. They are no part of the tree's content.
     pub fn mirror_paths(&self) -> Result<Vec<String>> {
-        Ok(Vec::new())
+        let settings = &self.settings()?.board;
+        let inside = |given: &Option<String>| baba_mirror::place(&self.root, given.as_ref()?);
+        let pages = inside(&settings.obsidian).into_iter().flat_map(|folder| Vault::paths(&folder));
+        let checklist = inside(&settings.checklist).filter(|file| self.root.join(file).is_file());
+        Ok(pages.chain(checklist).collect())
     }
 
     /// Returns whether it is new in this clone. A board works without it, so a failure is passed over.

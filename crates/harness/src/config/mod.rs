@@ -10,7 +10,7 @@ use baba_repo::{Approvals, Home, Plan, PlanError, Settings, home};
 
 pub use self::schema::schema;
 use self::schema::{Key, Kind};
-pub use self::values::{Setting, Source, list};
+pub use self::values::{Setting, Source, approval, list};
 use crate::Workspace;
 
 const RULE: &str = "guard.rules.";
@@ -78,7 +78,8 @@ pub fn set(
     });
     let value = value.transpose()?;
     let path: Vec<_> = name.split('.').collect();
-    if layer == Layer::User && value.is_some() && !matches!(path[0], "guard" | "hooks") {
+    let is_personal = matches!(path[0], "guard" | "hooks") || values::SERVERS.contains(&name);
+    if layer == Layer::User && value.is_some() && !is_personal {
         return Err(ConfigError::NotForUser(name.to_owned()));
     }
 
@@ -104,11 +105,10 @@ pub fn set(
                 plan.write(settings::FILE, &text)?;
             }
             plan.apply()?;
-            // A command that the user has just typed needs no second approval.
-            match words
-                .filter(|_| values::COMMANDS.contains(&name) && workspace.place.home.is_some())
-            {
-                Some(typed) => approve(workspace, typed),
+            // What the user has just typed needs no second approval.
+            let typed = words.and_then(|words| approval(name, words.first()?));
+            match typed.filter(|_| workspace.place.home.is_some()) {
+                Some(typed) => approve(workspace, &[typed]),
                 None => Ok(()),
             }
         }

@@ -10,7 +10,17 @@ use super::schema::{self, Key, Kind};
 use crate::Workspace;
 
 /// The settings that name a program to run.
-pub(super) const COMMANDS: [&str; 2] = ["hooks.lint", "hooks.check"];
+const COMMANDS: [&str; 2] = ["hooks.lint", "hooks.check"];
+/// The settings that name a host which gets the user's token.
+pub(super) const SERVERS: [&str; 2] = ["board.github_url", "board.gitea_url"];
+
+/// What the user must approve before a repository's `value` for `key` is used, if anything. A
+/// server is approved for one key, and so for one token.
+pub fn approval(key: &str, value: &str) -> Option<String> {
+    let server = SERVERS.contains(&key).then(|| format!("{key} = {value}"));
+    let needed = server.or_else(|| COMMANDS.contains(&key).then(|| value.to_owned()));
+    needed.filter(|_| !value.trim().is_empty())
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,7 +49,7 @@ pub struct Setting {
     /// Null if it is not set and has no default.
     pub value: Value,
     pub source: Source,
-    /// For a command from the repository: whether this user has agreed to run it.
+    /// For a command or a server from the repository: whether this user has agreed to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approved: Option<bool>,
     pub description: String,
@@ -75,12 +85,9 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Setting>, FormatError> {
             }
             None => combine(&key, set(&user), set(&repository)),
         };
-        let command = value.as_str().filter(|text| {
-            source == Source::Repository
-                && COMMANDS.contains(&&*key.name)
-                && !text.trim().is_empty()
-        });
-        let approved = command.map(|command| approvals.covers(&workspace.place.root, command));
+        let theirs = value.as_str().filter(|_| source == Source::Repository);
+        let needed = theirs.and_then(|text| approval(&key.name, text));
+        let approved = needed.map(|text| approvals.covers(&workspace.place.root, &text));
         Setting { key: key.name, value, source, approved, description: key.description }
     };
     Ok(keys.into_iter().map(setting).collect())

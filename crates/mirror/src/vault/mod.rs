@@ -13,6 +13,11 @@ use crate::fields::{BODY, mark, value};
 use crate::{Card, Checklist, Fields, Item, Marks, Mirror, MirrorError, Overview, Result, Role};
 use crate::{Severity, TITLE, marks};
 
+const TASKS: &str = "tasks";
+const DECISIONS: &str = "decisions";
+const REQUIREMENTS: &str = "requirements";
+const INDEX: &str = "Board.md";
+const INBOX: &str = "Inbox.md";
 const PROPERTIES: [&str; 5] = [TITLE, "status", "priority", "milestone", "owner"];
 
 pub struct Vault {
@@ -28,9 +33,14 @@ impl Vault {
         Self { plan: Plan::new(root), folder: folder.to_owned(), task_pages: HashSet::new() }
     }
 
+    /// All that a vault in `folder` writes.
+    pub fn paths(folder: &str) -> [String; 5] {
+        [TASKS, DECISIONS, REQUIREMENTS, INDEX, INBOX].map(|name| path::join(folder, name))
+    }
+
     /// A mirror of its own, since it has another role.
     pub fn inbox(&self) -> Checklist {
-        Checklist::inbox(self.plan.root(), &path::join(&self.folder, "Inbox.md"))
+        Checklist::inbox(self.plan.root(), &path::join(&self.folder, INBOX))
     }
 
     fn page(&self, kind: &str, stem: &str) -> String {
@@ -76,7 +86,7 @@ impl Mirror for Vault {
 
     fn read(&mut self) -> Result<Vec<Item>> {
         (self.plan, self.task_pages) = (Plan::new(self.plan.root()), HashSet::new());
-        let folder = path::join(&self.folder, "tasks");
+        let folder = path::join(&self.folder, TASKS);
         let entries = match self.plan.root().join(self.plan.real_path(&folder)?).read_dir_utf8() {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
             listed => listed.map_err(|source| PlanError::Io { path: folder.clone(), source })?,
@@ -102,9 +112,9 @@ impl Mirror for Vault {
     }
 
     fn create(&mut self, task: &str, fields: &Fields) -> Result<Item> {
-        let mut file = self.page("tasks", &pages::stem(task));
+        let mut file = self.page(TASKS, &pages::stem(task));
         if !self.task_pages.insert(file.to_lowercase()) {
-            file = self.page("tasks", &format!("{}-{}", pages::stem(task), mark(task)));
+            file = self.page(TASKS, &format!("{}-{}", pages::stem(task), mark(task)));
         }
         // Obsidian makes an empty page when a link to a missing one is followed.
         if self.plan.read(&file)?.is_some_and(|page| !page.trim().is_empty()) {
@@ -129,10 +139,10 @@ impl Mirror for Vault {
     fn finish(&mut self, overview: &Overview<'_>) -> Result<Vec<String>> {
         let Overview { board, cards, secrets, is_dry_run } = *overview;
         let decisions = board.decisions()?.all().iter();
-        let decisions = decisions.map(|d| ("decisions", &d.id, pages::decision(d, secrets)));
+        let decisions = decisions.map(|d| (DECISIONS, &d.id, pages::decision(d, secrets)));
         let requirements = board.requirements()?.all().iter();
         let requirements =
-            requirements.map(|r| ("requirements", &r.id, pages::requirement(r, secrets)));
+            requirements.map(|r| (REQUIREMENTS, &r.id, pages::requirement(r, secrets)));
         let (mut changed, mut seen) = (Vec::new(), HashSet::new());
         let mut ids = HashMap::<_, Vec<_>>::new();
         for (kind, id, body) in decisions.chain(requirements) {
@@ -143,9 +153,9 @@ impl Mirror for Vault {
             }
         }
         let [decisions, requirements] =
-            ["decisions", "requirements"].map(|kind| ids.remove(kind).unwrap_or_default());
+            [DECISIONS, REQUIREMENTS].map(|kind| ids.remove(kind).unwrap_or_default());
         let (file, index) =
-            (path::join(&self.folder, "Board.md"), pages::index(cards, &decisions, &requirements));
+            (path::join(&self.folder, INDEX), pages::index(cards, &decisions, &requirements));
         changed.extend(self.put(&file, "index", &index)?.then_some(file));
         if !is_dry_run {
             self.plan.apply()?;

@@ -1,5 +1,6 @@
 //! `matryoshka.toml`: the repository's optional settings.
 
+mod board;
 pub mod edit;
 mod guard;
 mod hooks;
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml_edit::Value;
 
+pub use self::board::{BoardSettings, Servers};
 pub use self::guard::{CustomRule, Exception, GuardSettings};
 pub use self::hooks::HookSettings;
 pub use self::user::UserSettings;
@@ -75,6 +77,11 @@ words! {
 }
 
 words! {
+    /// What a forge's issues are to the board.
+    IssueRole { Copy = "copy", Source = "source" }
+}
+
+words! {
     /// A coding agent or editor.
     Client {
         Claude = "claude", Cursor = "cursor", Gemini = "gemini", Codex = "codex",
@@ -96,6 +103,7 @@ pub struct Settings {
     pub wrap: WrapSettings,
     pub guard: GuardSettings,
     pub hooks: HookSettings,
+    pub board: BoardSettings,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FormatError, GuardSettings, HookSettings, VERSION, parse_versioned};
+use super::{FormatError, GuardSettings, HookSettings, Servers, VERSION, parse_versioned};
 use crate::Home;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -12,6 +12,7 @@ pub struct UserSettings {
     version: Option<i64>,
     pub guard: GuardSettings,
     pub hooks: HookSettings,
+    pub board: Servers,
 }
 
 impl UserSettings {

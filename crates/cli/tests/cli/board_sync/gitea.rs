@@ -1,0 +1,123 @@
+//! Against a real Gitea, which `.ci/gitea` starts.
+
+use serde_json::{Value, json};
+
+use super::Synced;
+use crate::project::run;
+
+/// A new repository there, and a project that syncs with it.
+struct Gitea {
+    project: Synced,
+    api: String,
+    token: String,
+}
+
+impl Gitea {
+    fn new(name: &str, settings: &str) -> Self {
+        let [url, token] =
+            ["TEST_GITEA_URL", "TEST_GITEA_TOKEN"].map(|v| std::env::var(v).unwrap());
+        let settings = format!("[board]\ngitea = 'dev/{name}'\n{settings}");
+        let mut project = Synced::with(&[("matryoshka.toml", &settings)]);
+        project.env = vec![("GITEA_URL", url.clone()), ("GITEA_TOKEN", token.clone())];
+        let gitea = Self { project, api: format!("{url}/api/v1"), token };
+        gitea.call(
+            "POST",
+            "user/repos",
+            json!({ "name": name, "auto_init": true, "private": true }),
+        );
+        Self { api: format!("{}/repos/dev/{name}", gitea.api), ..gitea }
+    }
+
+    /// As a person would, with a client that is not ours.
+    #[track_caller]
+    fn call(&self, method: &str, path: &str, body: Value) -> Value {
+        let mut curl = self.project.command("curl");
+        curl.args([
+            "-sS",
+            "--fail-with-body",
+            "-X",
+            method,
+            "-H",
+            "Content-Type: application/json",
+        ]);
+        curl.args(["-H", &format!("Authorization: token {}", self.token), "-d", &body.to_string()]);
+        run(curl.arg(format!("{}/{path}", self.api))).exits(0).json()
+    }
+
+    fn issue(&self, number: u32) -> Value {
+        self.call("GET", &format!("issues/{number}"), json!({}))
+    }
+}
+
+#[test]
+#[ignore = "needs the server that .ci/gitea starts"]
+fn a_copy_of_more_than_one_page() {
+    let gitea = Gitea::new("copy", "label = 'agents'");
+    let project = &gitea.project;
+    project.seed(55);
+    project.board(&["update", "T-1", "-p", "1"]);
+    project.board(&["update", "T-5", "--description", &"Ação 日本 @dev <b> ".repeat(40)]);
+    let second = project.clone_board();
+    second.write("matryoshka.toml", project.read("matryoshka.toml"));
+    assert_eq!(project.settle(0), ["create"; 55]);
+    assert_eq!(second.settle(0), ["link"; 55]);
+
+    let body = format!("Mine.\n\n{}", gitea.issue(1)["body"].as_str().unwrap());
+    gitea.call("PATCH", "issues/1", json!({ "body": body }));
+    gitea.call("PATCH", "issues/4", json!({ "state": "closed" }));
+    project.board(&["update", "T-1", "--description", "First step\nIn detail."]);
+    project.board(&["start", "T-1"]);
+    project.complete("T-2");
+    project.board(&["cancel", "T-3"]);
+    assert_eq!(project.settle(0), ["update", "update", "update", "note"]);
+
+    let first = gitea.issue(1);
+    let body = first["body"].as_str().unwrap();
+    assert!(body.starts_with("Mine.") && body.contains("In detail."), "{body}");
+    let labels: Vec<_> = first["labels"].as_array().unwrap().iter().map(|l| &l["name"]).collect();
+    assert_eq!(labels, ["agents", "baba:in-progress", "baba:p1"]);
+    assert_eq!(first["title"], "First step");
+    assert_eq!([2, 3].map(|number| gitea.issue(number)["state"].clone()), ["closed", "closed"]);
+    assert_eq!(project.each("status")[3], "planned");
+    assert_eq!(
+        project.each("notes")[0],
+        format!("[mirror] {}", first["html_url"].as_str().unwrap())
+    );
+    assert_eq!(second.settle(0), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs the server that .ci/gitea starts"]
+fn a_source_of_more_than_one_page_with_a_pull_request() {
+    let gitea = Gitea::new("source", "issues = 'source'");
+    let project = &gitea.project;
+    (1..=52)
+        .for_each(|n| drop(gitea.call("POST", "issues", json!({ "title": format!("Step {n}") }))));
+    gitea.call("POST", "contents/new.txt", json!({ "content": "eA==", "new_branch": "work" }));
+    gitea.call("POST", "pulls", json!({ "title": "A change", "head": "work", "base": "main" }));
+    assert_eq!(project.settle(0), ["add"; 52]);
+
+    project.complete(&project.each("id")[0]);
+    gitea.call("PATCH", "issues/2", json!({ "title": "Step two" }));
+    gitea.call("PATCH", "issues/3", json!({ "state": "closed" }));
+    assert_eq!(project.settle(1), ["reword", "update", "note"]);
+    assert_eq!(gitea.issue(1)["state"], "closed");
+    assert_eq!(project.each("description")[..3], ["Step 1", "Step two", "Step 3"]);
+    assert_eq!(project.each("status")[..3], ["completed", "planned", "planned"]);
+}
+
+#[test]
+#[ignore = "needs the server that .ci/gitea starts"]
+fn two_clones_at_once_leave_one_open_issue_for_each_task() {
+    let gitea = Gitea::new("race", "");
+    gitea.project.seed(12);
+    let clones = [(); 2].map(|()| gitea.project.clone_board());
+    std::thread::scope(|scope| {
+        for clone in &clones {
+            scope.spawn(|| clone.sync(&["--gitea", "dev/race", "--apply"]).exits(0));
+        }
+    });
+    let open = gitea.call("GET", "issues?state=open&limit=50", json!({}));
+    assert_eq!(open.as_array().unwrap().len(), 12);
+    assert_eq!(clones[0].tasks(), clones[1].tasks());
+}
