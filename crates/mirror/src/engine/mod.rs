@@ -45,8 +45,8 @@ pub fn sync(
     mirrors: &mut [&mut dyn Mirror],
     options: &Options<'_>,
 ) -> baba_board::Result<Vec<Report>> {
-    // A damaged board is named before any request is made.
-    Entry::all(&Board::open(root))?;
+    // Before the mirrors, or an item that another run makes meanwhile would seem to be gone.
+    let mut standing = Standing::read(root)?;
     let mut sessions = Vec::new();
     for mirror in mirrors {
         let mut report = Report::new(mirror.name(), mirror.role());
@@ -57,7 +57,6 @@ pub fn sync(
     sessions.sort_by_key(|session| session.report.role);
     let mut readable: Vec<_> = sessions.iter_mut().filter(|s| s.report.errors.is_empty()).collect();
 
-    let mut standing = Standing::read(root)?;
     for session in &mut readable {
         session.take_in(&mut standing)?;
     }

@@ -83,7 +83,8 @@ fn a_copy_of_more_than_one_page() {
         project.each("notes")[0],
         format!("[mirror] {}", first["html_url"].as_str().unwrap())
     );
-    assert_eq!(second.settle(0), [""; 0]);
+    // The stale clone undoes none of that, and notes only the close that a person made.
+    assert_eq!(second.settle(0), ["note"]);
 }
 
 #[test]
