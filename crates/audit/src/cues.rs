@@ -20,19 +20,29 @@ const DENIES: &str = "there's no|no longer|not use|don't use|never use|not run|d
     don't add|never add|not commit|don't commit|never commit|not look|avoid|instead of|rather than|used to|formerly|\
     previously|former|old|removed|deleted|delete|remove|renamed|replaced|replaces|moved from|was|were|reintroduce|\
     recreate|nao use|nunca use|nao rode|nunca rode|nao execute|nunca execute|nao ha|nao existe|nao temos|evite|\
+    forbidden|prohibited|banned|planned|in the future|proibido|proibida|planejado|futuramente|\
     em vez de|ao inves de|no lugar de|antigo|antiga|removemos|remova|apague|substitui";
 /// Just before it.
 const NEGATIONS: &str = "not|never|nor|no|without|nao|nunca|nem|sem";
 /// After it: it is gone, or made by something else.
 const FATES: &str = "no longer|not exist|doesn't exist|removed|deleted|renamed|replaced|gone|retired|was moved|\
-    has moved|is generated|are generated|is created|are created|is written|gets created|will be|not yet|planned|\
+    has moved|is generated|are generated|is created|are created|is written|gets created|will be|not yet|written yet|planned|\
     ignored|gitignored|git-ignored|untracked|not committed|not checked in|create it|nao existe|removido|removida|\
     renomeado|renomeada|substituido|substituida|e gerado|e gerada|e criado|e criada|sera|ignorado|crie-o|crie-a";
 /// Anywhere in the sentence.
 const CONDITIONS: &str = "if present|when present|if any|exists|if there is|if available|if missing|is missing|\
     absent|optional|optionally|if you have|if the project|if the repo|if it has|se existir|se houver|caso exista|\
     opcional|upstream|another repository|other repository|separate repository|another repo|other repo|\
-    separate repo|sibling|outro repositorio|in the container|inside the container|in the image|no container";
+    separate repo|sibling|outro repositorio|in the container|inside the container|in the image|no container|\
+    users install|consumers|downstream|scaffolded|generated project|generated projects|usuarios instalam";
+/// Before "repository", these mean our own.
+const OWN: &str =
+    "this|the|our|your|a|each|current|whole|git|of|in|at|from|to|and|entire|main|same|-|:|,";
+/// In a sentence about a skill: it comes from outside the repository.
+const INSTALLED: &str = "plugin|plugins|global|globally|personal|user-level|built-in|builtin|bundled|installed|\
+    marketplace|available|instalada|instalado|pessoal";
+const WRONG_MARKS: [char; 5] = ['❌', '🚫', '⛔', '✗', '✘'];
+const RIGHT_MARKS: [char; 3] = ['✅', '✓', '✔'];
 const EXAMPLES: &str = "e.g|eg|i.e|example|examples|for instance|such as|like|say|named|called|bad|wrong|incorrect|\
     becomes|exemplo|exemplos|ex|p.ex|como|tipo|errado|ruim";
 /// Just before it: it is any such file, or someone else's.
@@ -53,6 +63,22 @@ const PLACEHOLDERS: &str = "foo|bar|baz|qux|xxx|xxxx|xyz|abc|yyyy|nnn|nnnn|my|yo
 /// The last `count` words.
 fn tail(words: &str, count: usize) -> &str {
     words.rmatch_indices(' ').nth(count - 1).map_or(words, |(at, _)| &words[at + 1..])
+}
+
+/// Whether the last mark before `at`, on its line, shows the wrong way.
+pub fn is_crossed_out(text: &str, at: usize) -> bool {
+    let line = text[..at].chars().rev().take(200).take_while(|c| *c != '\n');
+    let mut marks = line.filter(|c| WRONG_MARKS.contains(c) || RIGHT_MARKS.contains(c));
+    marks.next().is_some_and(|mark| WRONG_MARKS.contains(&mark))
+}
+
+/// As in "the backend repository", or "o repositório acme/api".
+fn names_another_repository(words: &str) -> bool {
+    let words: Vec<_> = words.split(' ').collect();
+    let is_named = |word: &str| word.contains('/') || has(word, "`|do|da");
+    words.windows(3).any(|three| {
+        has(three[0], "the|our") && !has(three[1], OWN) && has(three[2], "repo|repository")
+    }) || words.windows(2).any(|two| two[0] == "repositorio" && is_named(two[1]))
 }
 
 impl<'a> Around<'a> {
@@ -112,6 +138,7 @@ impl<'a> Around<'a> {
                 && !(is_portuguese && self.before.ends_with("no"))
             || has(self.before, "there is no|there are no|has no|have no")
             || has(after, FATES)
+            || [self.clause(), after].into_iter().any(names_another_repository)
             || [self.before, self.after, self.lead_in].iter().any(|words| has(words, CONDITIONS))
     }
 
@@ -131,6 +158,12 @@ impl<'a> Around<'a> {
 
     pub fn says_to_read(&self) -> bool {
         has(tail(self.before, 3), READS)
+    }
+
+    pub fn says_it_is_installed(&self) -> bool {
+        [self.before, self.after, self.lead_in, self.heading]
+            .iter()
+            .any(|words| has(words, INSTALLED))
     }
 
     pub fn calls_it_a_skill(&self) -> bool {

@@ -34,9 +34,12 @@ impl From<QueryError> for ToolError {
             }
             QueryError::NoFile { .. } => "Ignored files and other languages are not indexed.",
             QueryError::Unreadable { .. } => "Read the file itself.",
-            QueryError::BadPattern { .. } => "Put a `\\` before a character meant as written.",
+            QueryError::BadPattern { .. } => {
+                "In a regex `.*` is any text, and a `\\` goes before a character meant as written."
+            }
             QueryError::EmptySearch => "Give query, name_pattern, label or file_pattern.",
             QueryError::NotAFunction(_) => "Name a function or a method.",
+            QueryError::Cypher(ref said) if said.contains("stopped here") => "",
             QueryError::Cypher(_) => &format!("A query can name:\n{}", query::schema()),
         };
         Self::with_remedy(&error, remedy)

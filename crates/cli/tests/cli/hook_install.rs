@@ -10,11 +10,11 @@ use crate::samples::depot;
 
 const CLAUDE: &str = ".claude/settings.json";
 const FILES: [(&str, &str, usize); 5] = [
-    ("claude", CLAUDE, 5),
-    ("cursor", ".cursor/hooks.json", 8),
-    ("gemini", ".gemini/settings.json", 5),
-    ("codex", ".codex/hooks.json", 5),
-    ("copilot", ".github/hooks/matryoshka.json", 5),
+    ("claude", CLAUDE, 6),
+    ("cursor", ".cursor/hooks.json", 9),
+    ("gemini", ".gemini/settings.json", 6),
+    ("codex", ".codex/hooks.json", 6),
+    ("copilot", ".github/hooks/matryoshka.json", 6),
 ];
 
 /// Installs, and asserts that a second run has nothing to do.

@@ -191,6 +191,7 @@ fn a_bad_call_says_what_to_do_and_the_server_lives_on() {
         ("query_graph", json!({ "query": "MATCH (((" }), "labels:"),
         ("query_graph", json!({ "query": deep }), "labels:"),
         ("detect_changes", json!({ "since": "--output=written" }), "branch"),
+        ("wrap_context", json!({ "threshold": 500 }), "0 to 100"),
         ("detect_stack", json!({ "path": "README.md" }), "folder"),
         ("generate_agents", json!({ "dryRun": "perhaps" }), "true or false"),
     ] {
@@ -320,5 +321,28 @@ fn a_search_puts_a_method_before_the_tests_that_are_named_after_it() {
     assert!(
         found.starts_with("depot/dock.py:2") && found.contains("test_dock_can_open"),
         "{found}"
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_binary_file_or_link_that_was_only_touched_is_no_change() {
+    let project = depot(&[("logo.png", "\0\u{1}\0\0")]);
+    project.link("guide", "README.md");
+    project.commit();
+    crate::project::run(project.command("touch").args([
+        "-h",
+        "-t",
+        "200101010000",
+        "logo.png",
+        "guide",
+    ]))
+    .exits(0);
+    let mut client = Client::start(&project, &[]);
+    assert_eq!(client.call("detect_changes", json!({})), "nothing has changed\n");
+    project.write("logo.png", "\0\u{2}\0\0");
+    assert_eq!(
+        client.json("detect_changes", json!({ "scope": "files" }))["files"],
+        json!(["logo.png"])
     );
 }

@@ -129,9 +129,29 @@ fn an_entry_that_people_adjusted_is_left_as_it_is() {
     let project = Project::with(&[(".mcp.json", own)]);
     assert_eq!(wire(&project, &[]), [""; 0]);
     wire(&project, &["--codebase-memory"]);
+    let report = project.json(&["mcp", "wire", "--remove", "--codebase-memory"]);
+    assert!(report["remaining"].to_string().contains("`graph`"), "{report}");
+    assert_eq!(project.read(".mcp.json"), own);
+
+    project.write(
+        ".mcp.json",
+        r#"{"mcpServers":{"matryoshka":{"type":"http","url":"http://127.0.0.1:7417/mcp"}}}"#,
+    );
+    assert_eq!(wire(&project, &[]), [""; 0]);
+    project.write(
+        ".mcp.json",
+        r#"{"mcpServers":{"other":{"command":"baba","args":["mcp","serve","../api"]}}}"#,
+    );
+    assert_eq!(wire(&project, &[]), [".mcp.json"]);
+}
+
+#[test]
+fn a_comment_above_our_table_stays_in_the_table_before() {
+    let ours = "[mcp_servers.matryoshka]\ncommand = 'baba'\nargs = ['mcp', 'serve']\n";
+    let project =
+        Project::with(&[(FILES[0], &format!("a = 1\n# b = 2\n\n{ours}\n[profiles.c]\nd = 3\n"))]);
     wire(&project, &["--remove"]);
-    let left = project.read(".mcp.json");
-    assert!(!left.contains("bbyg") && left.contains("codebase-memory-mcp"), "{left}");
+    assert_eq!(project.read(FILES[0]), "a = 1\n# b = 2\n\n[profiles.c]\nd = 3\n");
 }
 
 #[test]

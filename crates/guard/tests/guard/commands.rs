@@ -129,6 +129,10 @@ fn an_agent_cannot_loosen_its_own_checks() {
         baba fix --undo
         baba wrap --update-baseline
         baba board edit T1 --gate=true
+        baba board update T1 --no-strategic
+        baba board verify T1 --inspect fine
+        baba board trust --yes
+        baba board add task --gate 'true && baba hook uninstall'
         [allow]
         baba board add task --gate 'make test'
         baba config list

@@ -60,7 +60,7 @@ impl Server {
         }
     }
 
-    /// Whether a program and its arguments start this server, by any path or launcher.
+    /// Whether a program and its arguments start this server here, by any path or launcher.
     pub(super) fn is_started_by(self, command: &[String]) -> bool {
         let words: Vec<_> = command.iter().flat_map(|part| part.split_whitespace()).collect();
         let runs = |names: &[&str]| {
@@ -73,6 +73,7 @@ impl Server {
             Self::Matryoshka => {
                 runs(&["baba", "matryoshka", "bbyg"])
                     && words.windows(2).any(|pair| pair == ["mcp", "serve"])
+                    && !words.iter().any(|word| word.starts_with("../"))
             }
             Self::CodebaseMemory => runs(&[self.name()]),
         }

@@ -34,7 +34,11 @@ impl Registry {
     pub(super) fn add(&self, server: Server, plan: &mut Plan) -> Result<bool, Obstacle> {
         let document = self.open(plan)?;
         let entries = self.entries(&document);
-        if entries.iter().any(|(_, command)| server.is_started_by(command)) {
+        // An entry without a command gives an address, as for `--http`.
+        let is_it = |(name, command): &Entry| {
+            server.is_started_by(command) || name == server.name() && command.is_empty()
+        };
+        if entries.iter().any(is_it) {
             return Ok(false);
         }
         if entries.iter().any(|(name, _)| name == server.name()) {
@@ -51,21 +55,22 @@ impl Registry {
         Ok(true)
     }
 
-    /// Removes every entry that starts the server, and the file if that was all it held.
-    pub(super) fn remove(&self, server: Server, plan: &mut Plan) -> Result<(), Obstacle> {
-        if self.names_of(server, &self.open(plan)?).is_empty() {
-            return Ok(());
+    /// Removes the entry under our name, and the file if that was all it held. Gives the names of
+    /// people's own entries for the server, which stay.
+    pub(super) fn remove(&self, server: Server, plan: &mut Plan) -> Result<Vec<String>, Obstacle> {
+        let is_ours = |name: &String| name == server.name();
+        let mut theirs = self.names_of(server, &self.open(plan)?);
+        if theirs.extract_if(.., |name| is_ours(name)).count() == 0
+            || step_back(plan, self.file, |plan| self.add(server, plan).map(drop))?
+                && !self.names_of(server, &self.open(plan)?).iter().any(is_ours)
+        {
+            return Ok(theirs);
         }
-        step_back(plan, self.file, |plan| self.add(server, plan).map(drop))?;
         let document = self.open(plan)?;
-        let names = self.names_of(server, &document);
-        if names.is_empty() {
-            return Ok(());
-        }
         let (text, is_empty) = match document {
             Document::Json(json) => {
                 let servers = jsonc::object(&json.top, self.key)?;
-                names.iter().filter_map(|name| servers.get(name)).for_each(|entry| entry.remove());
+                servers.get(server.name()).into_iter().for_each(|entry| entry.remove());
                 let is_empty = servers.properties().is_empty()
                     && json.top.properties().len() == 1
                     && !json.has_comments();
@@ -76,15 +81,16 @@ impl Registry {
                 (json.text(), is_empty)
             }
             Document::Toml { toml, source } => {
-                let text = self.without_toml_entries(&names, toml, &source);
+                let text = self.without_toml_entry(server, toml, &source);
                 let is_empty = text.trim().is_empty();
                 (text, is_empty)
             }
         };
         match is_empty && !plan.is_link(self.file) {
-            true => Ok(plan.remove(self.file)?),
-            false => Ok(plan.write(self.file, &text)?),
+            true => plan.remove(self.file)?,
+            false => plan.write(self.file, &text)?,
         }
+        Ok(theirs)
     }
 
     fn open(&self, plan: &mut Plan) -> Result<Document, Obstacle> {
@@ -161,25 +167,38 @@ impl Registry {
         }
     }
 
-    fn without_toml_entries(
-        &self,
-        names: &[String],
-        mut toml: DocumentMut,
-        source: &str,
-    ) -> String {
-        let mut comments = String::new();
-        if let Some(servers) = toml.get_mut(self.key).and_then(Item::as_table_like_mut) {
-            for entry in names.iter().filter_map(|name| servers.remove(name)) {
-                // What stands above a table may be the end of the one before, or the file's title.
-                let above = entry.as_table().and_then(|table| table.decor().prefix()?.as_str());
-                if let Some(above) = above.filter(|text| text.contains('#')) {
-                    comments += &format!("{}\n", above.trim_end());
+    fn without_toml_entry(&self, server: Server, mut toml: DocumentMut, source: &str) -> String {
+        let servers = toml.get_mut(self.key).and_then(Item::as_table_like_mut);
+        let entry = servers.and_then(|servers| servers.remove(server.name())?.into_table().ok());
+        let entry = entry.unwrap_or_default();
+        // What stands above a table may be the end of the one before, so it keeps its place.
+        let above = entry.decor().prefix().and_then(|text| text.as_str()).unwrap_or_default();
+        if above.contains('#') {
+            let comments = format!("{}\n", above.trim_end());
+            match table_after(&mut toml, entry.position()) {
+                Some(next) => {
+                    let own = next.decor().prefix().and_then(|text| text.as_str());
+                    let both = comments + own.unwrap_or_default();
+                    next.decor_mut().set_prefix(both);
                 }
+                None => toml.set_trailing(comments + toml.trailing().as_str().unwrap_or_default()),
             }
         }
-        toml.set_trailing(comments + toml.trailing().as_str().unwrap_or_default());
         with_line_ends(&toml, source)
     }
+}
+
+/// The table whose header is the first in the file after `position`.
+fn table_after(table: &mut Table, position: Option<isize>) -> Option<&mut Table> {
+    if !table.is_implicit() && table.position() > position {
+        return Some(table);
+    }
+    let inner = table.iter_mut().flat_map(|(_, item)| match item {
+        Item::Table(table) => vec![table],
+        Item::ArrayOfTables(tables) => tables.iter_mut().collect(),
+        _ => Vec::new(),
+    });
+    inner.filter_map(|table| table_after(table, position)).min_by_key(|table| table.position())
 }
 
 fn with_line_ends(toml: &DocumentMut, source: &str) -> String {

@@ -99,14 +99,20 @@ pub fn add(
 pub fn remove(snapshot: &Snapshot, request: &Request) -> Result<Installation, FixError> {
     let old_ledger = Ledger::load(snapshot.root())?;
     let mut writer = Writer::new(snapshot, &old_ledger, false);
-    let targets = &request.targets;
+    let (targets, mut remaining) = (&request.targets, Vec::new());
     for registry in
         Registry::ALL.iter().filter(|r| targets.is_empty() || targets.contains(&r.client))
     {
         let changes = writer.plan.changes().len();
         for server in &request.servers {
-            if let Err(cause) = registry.remove(*server, &mut writer.plan) {
-                writer.skip(registry.file, cause.to_string());
+            match registry.remove(*server, &mut writer.plan) {
+                Ok(theirs) => remaining.extend(theirs.iter().map(|name| {
+                    format!(
+                        "{} still has your own entry `{name}`, which starts the server.",
+                        registry.file
+                    )
+                })),
+                Err(cause) => writer.skip(registry.file, cause.to_string()),
             }
         }
         // Where `fix` has never run, nothing of ours is left behind.
@@ -115,5 +121,5 @@ pub fn remove(snapshot: &Snapshot, request: &Request) -> Result<Installation, Fi
         }
     }
     save_ledger(&old_ledger, &mut writer)?;
-    Ok(Installation { plan: writer.plan, skipped: writer.skipped, remaining: Vec::new() })
+    Ok(Installation { plan: writer.plan, skipped: writer.skipped, remaining })
 }

@@ -96,12 +96,24 @@ pub(super) fn differences(
         let fields: Vec<_> = record.trim_start_matches(':').split(' ').collect();
         if let [old_mode, new_mode, old, new, status] = fields[..]
             && status != "U"
+            && !(!is_staged && [old_mode, new_mode] == [LINK; 2] && still_leads(root, path, old))
         {
             let id = |mode: &str, id: &str| mode.starts_with("100").then(|| id.to_owned());
             ids.insert(path.clone(), [id(old_mode, old), id(new_mode, new).filter(|_| is_staged)]);
         }
     }
     Ok(ids)
+}
+
+const LINK: &str = "120000";
+
+/// Whether the link at `path` leads where the blob `id` says. Git lists one that was only touched.
+fn still_leads(root: &Utf8Path, path: &str, id: &str) -> bool {
+    let stored = read_blobs(root, [id.to_owned()].iter(), 1 << 16)
+        .ok()
+        .and_then(|mut blobs| blobs.pop()?.ok());
+    let now = root.join(path).read_link().ok();
+    now.zip(stored).is_some_and(|(now, stored)| now.as_os_str().as_encoded_bytes() == stored)
 }
 
 fn compare(
@@ -117,12 +129,17 @@ fn compare(
     let mut blobs = read_blobs(root, ids.values().flatten().flatten(), limit)?.into_iter();
     let mut changes = Vec::new();
     for (path, [old, new]) in ids {
-        let before = old.and_then(|_| blobs.next()).map(decode);
+        let before = old.and_then(|_| blobs.next());
+        let is_same = |bytes: &Vec<u8>| matches!(read_unlisted(root, &path, limit), Ok(Some(now)) if now == *bytes);
+        if !is_staged && before.as_ref().is_some_and(|before| before.as_ref().is_ok_and(is_same)) {
+            continue;
+        }
+        let before = before.map(decode);
         let after = match is_staged {
             true => new.and_then(|_| blobs.next()).map(decode),
             false => working_copy(root, &path, limit),
         };
-        // A file that was only touched is listed too.
+        // Git may have given the file other line ends.
         if !matches!((&before, &after), (Some(Ok(before)), Some(Ok(after))) if before == after) {
             changes.push(Changed { path, before, after });
         }

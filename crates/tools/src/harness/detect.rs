@@ -13,7 +13,7 @@ use crate::{Served, ToolError, reply};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct DetectStack {
-    /// A sub-folder
+    /// A sub-project
     path: Option<String>,
     limit: Option<usize>,
     offset: Option<usize>,

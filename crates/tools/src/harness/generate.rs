@@ -15,7 +15,7 @@ use crate::{Effect, Served, ToolError, reply};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct GenerateAgents {
-    /// A sub-folder
+    /// A sub-project
     path: Option<String>,
     /// Only show the plan
     dry_run: bool,

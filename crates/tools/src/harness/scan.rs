@@ -12,7 +12,7 @@ use crate::{Served, ToolError, reply};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ScanHarness {
-    /// A sub-folder
+    /// A sub-project
     path: Option<String>,
     offset: Option<usize>,
 }

@@ -49,6 +49,9 @@ impl Call for WrapContext {
     const LENIENCY: Leniency = Leniency { aliases: &[], harmless: &[("strict", None)] };
 
     fn run(self, served: &Served) -> Result<String, ToolError> {
+        if self.threshold.is_some_and(|least| least > 100) {
+            return Err(ToolError::new("`threshold` must be from 0 to 100."));
+        }
         let paths = vec![served.inside(self.path.as_deref())?];
         let Repository { snapshot, settings } = &served.open(None, Reach::IgnoredToo)?;
         let gates = baba_gates::Options {

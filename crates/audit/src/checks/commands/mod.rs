@@ -15,7 +15,7 @@ use baba_repo::path;
 pub use self::script::{is_invocation, script_of};
 use super::paths::{Origin, bare};
 use super::{Context, Found, Life, Problem, suggest};
-use crate::cues::is_placeholder;
+use crate::cues::{is_crossed_out, is_placeholder};
 use crate::document::has;
 use crate::guide::{Guide, Kind};
 use crate::rule::DEAD_COMMAND;
@@ -214,6 +214,7 @@ pub fn check(cx: &Context<'_>, runnable: &[Runnable; 2], guide: &Guide, found: &
                 || guide.is_portable && script_of(words).is_none();
             let life = if is_doubtful { Life::Doubtful } else { life };
             if !around.disclaims()
+                && !is_crossed_out(text, range.start + command.offset)
                 && cx.reports(life, |former| {
                     !guide.is_portable && judge(&runnable[1], former).is_none()
                 })

@@ -10,7 +10,7 @@ use baba_repo::path;
 use self::mention::{Form, Mention};
 pub use self::shape::{is_file_name, is_output, path_in};
 use super::{Context, Found, Life, Problem, suggest};
-use crate::cues::is_placeholder;
+use crate::cues::{is_crossed_out, is_placeholder};
 use crate::guide::{Guide, Kind, SKILL_FILE, in_skill_root};
 use crate::rule::{DEAD_PATH, DEAD_SKILLS};
 use crate::tree::{self, Tree};
@@ -173,7 +173,7 @@ pub fn check(cx: &Context<'_>, guide: &Guide, skills: &[&Guide], found: &mut Fou
             if is_page && guide.kind != Kind::Skill && !is_placeholder(entry) && !is_output(entry) {
                 life = Life::Dead;
             }
-            if around.disclaims() {
+            if around.disclaims() || is_crossed_out(&guide.text, mention.range.start) {
                 continue;
             }
             let may_be_ref = !is_file_name(entry) && around.is_about_refs();
@@ -226,7 +226,8 @@ fn nearest_skill<'g>(tree: &Tree<'_>, name: &str, skills: &[&'g Guide]) -> Optio
     skills.iter().find(|skill| skill.folder == nearest).copied()
 }
 
-/// "The `release` skill" may be one of the user's own, so it takes a likely successor to call it dead.
+/// "The `release` skill" may be one of the user's own, so without a likely successor it is a warning,
+/// and only in a repository that keeps skills.
 fn named_skills(cx: &Context<'_>, guide: &Guide, skills: &[&Guide], found: &mut Found) {
     let living: HashSet<_> = skills.iter().map(|skill| skill.folder.as_str()).collect();
     for span in guide.document.code.iter().filter(|_| !guide.is_portable) {
@@ -236,22 +237,24 @@ fn named_skills(cx: &Context<'_>, guide: &Guide, skills: &[&Guide], found: &mut 
         let around = guide.document.around(span.range.start);
         if !is_name
             || living.contains(name)
-            || !around.calls_it_a_skill()
+            || !(around.calls_it_a_skill() || span.text.starts_with('$') && name.contains('-'))
             || around.disclaims()
             || around.announces()
         {
             continue;
         }
         let nearest = nearest_skill(&cx.tree, name, skills).map(|skill| skill.folder.as_str());
-        let life =
-            if nearest.is_some() && !around.is_example() { Life::Dead } else { Life::Doubtful };
-        if cx.reports(life, |former| former.holds_anywhere(&format!("skills/{name}/{SKILL_FILE}")))
-        {
-            let message = format!("there is no skill called `{name}`");
-            found.add(
-                span.range.clone(),
-                Problem::new(&DEAD_SKILLS, name, message, suggest(nearest, "remove the pointer")),
-            );
+        let is_expected_here =
+            !skills.is_empty() && !around.says_it_is_installed() && !is_placeholder(name);
+        let is_dead = (nearest.is_some() || is_expected_here) && !around.is_example();
+        let was_here =
+            |former: &Tree<'_>| former.holds_anywhere(&format!("skills/{name}/{SKILL_FILE}"));
+        if cx.reports(if is_dead { Life::Dead } else { Life::Doubtful }, was_here) {
+            let message = format!("this repository has no skill called `{name}`");
+            let problem =
+                Problem::new(&DEAD_SKILLS, name, message, suggest(nearest, "remove the pointer"));
+            let is_sure = nearest.is_some() || cx.former.as_ref().is_some_and(was_here);
+            found.add(span.range.clone(), if is_sure { problem } else { problem.warning() });
         }
     }
 }

@@ -128,7 +128,12 @@ pub fn plan(page: &mut Page, fix: &Fix, title: &str) {
     page.blank();
     page.line(&format!("{rise} of {} points", after.score.max));
     if let Some(loaded) = &fix.loaded {
-        page.paragraph(0, DIM, &format!("Loaded on every turn: {} tokens", loaded.tokens));
+        let is_raised = fix.max_tokens > baba_guides::HARD_LIMIT;
+        let budget =
+            is_raised.then(|| format!(", with the budget (`max_tokens`) at {}", fix.max_tokens));
+        let line =
+            format!("Loaded on every turn: {} tokens{}", loaded.tokens, budget.unwrap_or_default());
+        page.paragraph(0, DIM, &line);
     }
 }
 

@@ -94,7 +94,7 @@ fn pointers_to_skills() {
     let good = [
         "Read `.agents/skills/boarding/`, or use the `boarding` skill.",
         "Create `.agents/skills/docking/SKILL.md` once the rules are agreed.",
-        "Use the `spreadsheet` skill.",
+        "Use the built-in `spreadsheet` skill.",
         "Skills are at .agents/skills/<name>/SKILL.md and `~/.claude/skills/mine/SKILL.md`.",
     ];
     judge(&ferry(), "dead-skills", &bad, &good);
@@ -153,4 +153,36 @@ fn a_plugins_skill_speaks_of_other_repositories() {
         ("src/index.ts", ""),
     ]);
     assert_eq!(audit(&project, &[]), ["skills/review/SKILL.md:6 dead-path"]);
+}
+
+#[test]
+fn what_is_elsewhere_planned_or_marked_wrong_is_not_claimed() {
+    let good = [
+        "The schema is in the harbour repository, at `src/tides/chart.py`.",
+        "See `src/tides/chart.py` in the harbour repo.",
+        "O contrato fica no repositório porto/api, em `docs/marés.md`.",
+        "Planned: `src/tides/chart.py`.",
+        "Proibido: `src/tides/chart.py`.",
+        "- ❌ `src/tides/chart.py`\n- ✅ `src/tides/table.py`",
+    ];
+    let bad = [
+        "In this repository, tides are in `src/tides/chart.py`.",
+        "- ❌ a guess ✅ `src/tides/chart.py`",
+    ];
+    judge(&ferry(), "dead-path", &bad, &good);
+}
+
+#[test]
+fn a_skill_that_is_only_named_must_be_here_unless_it_is_installed() {
+    let bad = [
+        "Use the `docking` skill.",
+        "Para atracar, use a skill `atracar`.",
+        "Run `$check-ropes` first.",
+    ];
+    let good = [
+        "Use the `boarding` skill.",
+        "Use the `docking` skill from the harbour plugin.",
+        "Set `$port`.",
+    ];
+    judge(&ferry(), "dead-skills", &bad, &good);
 }
