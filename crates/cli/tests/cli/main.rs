@@ -3,6 +3,7 @@
 
 mod agents;
 mod audit;
+mod board;
 mod commands;
 mod config;
 mod context;

@@ -18,11 +18,13 @@ pub struct DetectChanges {
     since: String,
     /// As since
     base_branch: String,
+    #[schemars(extend("unlisted" = true))]
     scope: Scope,
     /// Default 2
     depth: Option<usize>,
     limit: Option<usize>,
     offset: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
     format: Format,
 }
 

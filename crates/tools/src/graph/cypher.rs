@@ -19,6 +19,7 @@ pub struct QueryGraph {
     max_rows: Option<usize>,
     offset: Option<usize>,
     #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
     format: Format,
 }
 

@@ -17,12 +17,13 @@ pub struct SearchGraph {
     query: String,
     /// Regex on the name
     name_pattern: String,
-    /// Function, Method, Class, Interface, Enum, Type, Test or Route
+    /// Function, Method, Class, Test, Route…
     label: String,
     /// Glob or folder
     file_pattern: String,
     limit: Option<usize>,
     offset: Option<usize>,
+    #[schemars(extend("unlisted" = true))]
     format: Format,
 }
 

@@ -15,7 +15,6 @@ const NEIGHBOURS: CallOptions = CallOptions { guesses: false, page: Page { limit
 pub struct GetCodeSnippet {
     /// Name, qualified name or FILE:LINE
     qualified_name: String,
-    /// Add callers and callees
     #[serde(default)]
     include_neighbors: bool,
     /// Lines to skip

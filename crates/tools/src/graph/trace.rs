@@ -19,16 +19,16 @@ pub struct TracePath {
     direction: Option<Way>,
     /// Default 3
     depth: Option<usize>,
-    /// Find the shortest chain of calls to this one
+    /// Shortest chain to this one
     to: Option<String>,
     #[serde(default)]
     include_tests: bool,
-    /// Also follow calls matched by name alone
     #[serde(default)]
     guesses: bool,
     limit: Option<usize>,
     offset: Option<usize>,
     #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
     format: Format,
 }
 

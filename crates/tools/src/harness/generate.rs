@@ -17,7 +17,6 @@ use crate::{Effect, Served, ToolError, reply};
 pub struct GenerateAgents {
     /// A sub-project
     path: Option<String>,
-    /// Only show the plan
     dry_run: bool,
     /// Start afresh: the team's text moves to a skill
     force: bool,

@@ -19,7 +19,7 @@ use crate::{Served, ToolError, reply};
 pub struct WrapContext {
     /// A file or folder
     path: Option<String>,
-    /// Only what is new since this git ref; HEAD for uncommitted work
+    /// Git ref; HEAD for uncommitted work
     since: Option<String>,
     include_tests: bool,
     /// Lowest passing score
