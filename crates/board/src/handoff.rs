@@ -123,10 +123,10 @@ impl Draft {
             None => old.context.clone(),
         };
         let masked = |items: &[String]| -> Result<Value> {
-            Ok(texts("line", items)?.iter().map(|item| baba_gates::mask(item)).collect())
+            Ok(texts("line", items)?.iter().map(|item| baba_gates::mask_prose(item)).collect())
         };
         let validation = given.validation.clone().map_or_else(|| self.last_runs(&focus), Ok)?;
-        let (at, context) = (now(), baba_gates::mask(&context));
+        let (at, context) = (now(), baba_gates::mask_prose(&context));
         let mut fields = vec![
             ("timestamp", json!(at)),
             ("context", json!(context)),

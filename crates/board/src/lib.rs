@@ -45,3 +45,10 @@ pub fn clip(text: &str, chars: usize) -> String {
     }
     String::from_iter(line)
 }
+
+/// [`clip`] with secrets masked, for what leaves the board.
+pub fn excerpt(text: &str, chars: usize) -> String {
+    // A secret that the cut would halve must be seen whole.
+    const LONGEST_SECRET: usize = 600;
+    clip(&baba_gates::mask_prose(&clip(text, chars + LONGEST_SECRET)), chars)
+}

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::evidence::rationale::{self, Sensitivity};
 use crate::evidence::{Circumstances, Standing};
-use crate::{Board, BoardError, Result, Task, Verification, clip};
+use crate::{Board, BoardError, Result, Task, Verification, excerpt};
 
 const MAX_ITEMS: usize = 10;
 const OUTPUT_LINES: usize = 5;
@@ -38,7 +38,7 @@ impl Board {
             Err(BoardError::Refused(objection)) => Some(objection.message),
             Err(other) => return Err(other),
         };
-        let short = |text: &str| clip(text, 300);
+        let short = |text: &str| excerpt(text, 300);
         Ok(Packet {
             task: task.id.clone(),
             description: short(&task.description),
@@ -83,7 +83,7 @@ impl fmt::Display for Packet {
             writeln!(f, "  Evidence: {}", record.summary())?;
             let lines: Vec<_> = record.evidence.lines().collect();
             let last = &lines[lines.len().saturating_sub(OUTPUT_LINES)..];
-            last.iter().try_for_each(|line| writeln!(f, "    {}", clip(line, 200)))?;
+            last.iter().try_for_each(|line| writeln!(f, "    {}", excerpt(line, 200)))?;
         }
         let cause = self.blocker.as_ref().map(|cause| format!(", since {cause}"));
         writeln!(f, "  Advice: {}{}", self.recommendation, cause.unwrap_or_default())

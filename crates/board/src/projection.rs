@@ -8,7 +8,7 @@ use baba_repo::text::{self, Text};
 use serde::Serialize;
 
 use crate::store::read_text;
-use crate::{Board, BoardError, Draft, Result, Status, Task, clip, query};
+use crate::{Board, BoardError, Draft, Result, Status, Task, excerpt, query};
 
 pub const HANDOFF: &str = "HANDOFF.md";
 pub const ROADMAP: &str = "ROADMAP.md";
@@ -51,7 +51,7 @@ pub(crate) fn block(text: &str) -> std::result::Result<Option<Range<usize>>, usi
 
 /// One line of Markdown that shows `text`, and is no marker, link or tag.
 pub fn escape(text: &str, chars: usize) -> String {
-    let line = baba_gates::mask(&clip(text, chars));
+    let line = excerpt(text, chars);
     let has_whole_spans = line.matches('`').count().is_multiple_of(2)
         && !line.contains("``")
         && !line.contains("\\`");

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::evidence::Circumstances;
 use crate::handoff::{Handoff, LARGE_CHARS};
-use crate::{Board, Filter, Result, Status, Task, clip};
+use crate::{Board, Filter, Result, Status, Task, excerpt};
 
 pub const DEFAULT_TOKENS: usize = 600;
 const MAX_FOCUS: usize = 3;
@@ -50,14 +50,14 @@ impl Lines {
         self.passed_over += items.len().saturating_sub(MAX_ITEMS);
         for (at, item) in items.iter().take(MAX_ITEMS).enumerate() {
             let need = if at < 2 { need } else { need.max(Need::Useful) };
-            self.all.push(((need, at), format!("{label}: {}", clip(item.as_ref(), 200))));
+            self.all.push(((need, at), format!("{label}: {}", excerpt(item.as_ref(), 200))));
         }
     }
 
     /// The text, and how many lines are not in it.
     fn within(mut self, budget: usize) -> (String, usize) {
         let more = |count: usize| format!("(+{count} more: `baba board resume --tokens 2000`)\n");
-        self.all.iter_mut().for_each(|(_, line)| *line = baba_gates::mask(line) + "\n");
+        self.all.iter_mut().for_each(|(_, line)| line.push('\n'));
         let costs: Vec<_> = self.all.iter().map(|(_, line)| baba_tokens::count(line)).collect();
         let all_fit = self.passed_over == 0 && costs.iter().sum::<usize>() <= budget;
         let mut room =
@@ -109,7 +109,7 @@ impl Board {
         let stale = self.stale_focus(&handoff)?;
         if !stale.is_empty() {
             let said: Vec<_> = stale.iter().map(|(id, fate)| format!("{id} is {fate}")).collect();
-            let said = clip(&said.join(", "), 120);
+            let said = excerpt(&said.join(", "), 120);
             lines.add(
                 Need::Warning,
                 format!("The handoff's focus is stale: {said}. Trust the board over it."),
@@ -128,10 +128,10 @@ impl Board {
         }
         lines.passed_over += focus.len().saturating_sub(MAX_FOCUS);
         if !handoff.context.is_empty() {
-            let written = clip(handoff.timestamp.get(..16).unwrap_or(&handoff.timestamp), 16);
+            let written = excerpt(handoff.timestamp.get(..16).unwrap_or(&handoff.timestamp), 16);
             lines.add(
                 Need::Essential,
-                format!("Handoff ({written}): {}", clip(&handoff.context, budget.max(200))),
+                format!("Handoff ({written}): {}", excerpt(&handoff.context, budget.max(200))),
             );
         }
         lines.list(Need::Essential, "Next", &handoff.next_actions);
@@ -142,7 +142,7 @@ impl Board {
         let ready =
             ready.iter().filter(|task| !handoff.current_tasks.contains(&task.id)).take(MAX_READY);
         let ready: Vec<_> =
-            ready.map(|task| format!("{} {}", task.id, clip(&task.description, 120))).collect();
+            ready.map(|task| format!("{} {}", task.id, excerpt(&task.description, 120))).collect();
         lines.list(
             if focus.is_empty() { Need::Essential } else { Need::Background },
             "Ready",
@@ -154,7 +154,7 @@ impl Board {
         if !handoff.files_in_flux.is_empty() {
             lines.add(
                 Need::Useful,
-                format!("Files in flux: {}", clip(&handoff.files_in_flux.join(", "), 240)),
+                format!("Files in flux: {}", excerpt(&handoff.files_in_flux.join(", "), 240)),
             );
         }
         lines.list(Need::Background, "Checked", &handoff.recent_validation);
@@ -184,7 +184,7 @@ impl Board {
         let owner = if task.owner.is_empty() {
             String::new()
         } else {
-            format!(", {}", clip(&task.owner, 40))
+            format!(", {}", excerpt(&task.owner, 40))
         };
         let (need, label, chars) =
             if is_first { (Need::Essential, "Focus", 400) } else { (Need::Useful, "Also", 120) };
@@ -192,8 +192,8 @@ impl Board {
             need,
             format!(
                 "{label}: {} ({state}{owner}) {}",
-                clip(&task.id, 80),
-                clip(&task.description, chars)
+                excerpt(&task.id, 80),
+                excerpt(&task.description, chars)
             ),
         );
         if !is_first {
@@ -201,11 +201,11 @@ impl Board {
         }
         if let Some((now, gate)) = now.and_then(|now| Some((now, now.gate_of(task)?))) {
             let standing = self.standing(task, now)?.name();
-            lines.add(need, format!("  Gate: `{}` (evidence: {standing})", clip(gate, 200)));
+            lines.add(need, format!("  Gate: `{}` (evidence: {standing})", excerpt(gate, 200)));
         }
         lines.list(need, "  Done when", &task.acceptance_criteria);
         if !task.files.is_empty() {
-            lines.add(Need::Useful, format!("  Files: {}", clip(&task.files.join(", "), 200)));
+            lines.add(Need::Useful, format!("  Files: {}", excerpt(&task.files.join(", "), 200)));
         }
         let decisions =
             self.decisions_on(&task.id)?.into_iter().filter(|d| d.status != "superseded");
@@ -213,7 +213,7 @@ impl Board {
         let notes: Vec<_> = task.note_lines().rev().take(MAX_NOTES).collect();
         for (age, note) in notes.iter().enumerate().rev() {
             let need = if age == 0 { need } else { Need::Useful };
-            lines.all.push(((need, age), format!("  Note: {}", clip(note, 240))));
+            lines.all.push(((need, age), format!("  Note: {}", excerpt(note, 240))));
         }
         Ok(())
     }

@@ -43,7 +43,7 @@ rules! {
     EDIT_HOOKS "edit-hooks" Block "Changing a client's hook wiring or git's hooks"
     EDIT_HOOK_MANAGER "edit-hook-manager" Ask "Changing a hook manager's configuration"
     EDIT_GIT "edit-git" Block "Changing files in `.git` by hand"
-    EDIT_BOARD "edit-board" Block "Text edits to `.project/*.json`"
+    EDIT_BOARD "edit-board" Block "Text edits to `.project/*.json` and its archive"
     PROTECTED_PATH "protected-path" Block "Changing a path that `guard.protect` lists"
     WEAKEN_CHECKS "weaken-checks" Ask "`baba` commands that switch off or loosen its own checks"
     MCP_SERVER "mcp-server" Block "Calling an MCP server that `guard.mcp_servers` does not list"

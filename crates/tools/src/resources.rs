@@ -46,6 +46,6 @@ impl Resource {
         let text = snapshot.read(&file.path).map_err(|cause| {
             ToolError::with_remedy(format!("{}: {cause}", file.path), "Repair the file.")
         })?;
-        Ok(reply::cut(baba_gates::mask(&text).into()))
+        Ok(reply::cut(baba_gates::mask_prose(&text)))
     }
 }

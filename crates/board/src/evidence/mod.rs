@@ -185,7 +185,7 @@ impl Draft {
                 status: "passed".into(),
                 method: "inspect".into(),
                 timestamp: now(),
-                evidence: baba_gates::mask(&required("account of the inspection", seen)?),
+                evidence: baba_gates::mask_prose(&required("account of the inspection", seen)?),
                 inspected_by: required("name", person)?,
                 tree_hash: tree.hash(),
                 ..Verification::default()

@@ -41,7 +41,8 @@ impl Run {
             method: "command".into(),
             timestamp: now(),
             evidence: (ending_of(&ran.output) + &ending).trim_start().to_owned(),
-            command: secret::mask_command(&mask(command)).into_owned(),
+            command: secret::mask_command(&baba_gates::mask_prose(&without_own_secrets(command)))
+                .into_owned(),
             command_hash: command_hash(command),
             exit_code,
             tree_hash: if disturbed.is_empty() { after.hash() } else { before.hash() },
@@ -51,8 +52,8 @@ impl Run {
     }
 }
 
-/// By known formats, and by the values of this environment's own secrets.
-fn mask(text: &str) -> String {
+/// A failing test may print any variable of this environment.
+fn without_own_secrets(text: &str) -> String {
     let mut text = text.to_owned();
     for (name, value) in std::env::vars_os() {
         let (name, value) = (name.to_string_lossy().to_uppercase(), value.to_string_lossy());
@@ -60,14 +61,15 @@ fn mask(text: &str) -> String {
             text = text.replace(&*value, "****");
         }
     }
-    secret::mask(&baba_gates::mask(&text)).into_owned()
+    text
 }
 
 fn ending_of(output: &str) -> String {
     let last = |text: &str, bytes: usize| {
         text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..].to_owned()
     };
-    let masked = mask(&without_escapes(&last(output, MASKED_BYTES)));
+    let plain = without_own_secrets(&without_escapes(&last(output, MASKED_BYTES)));
+    let masked = secret::mask(&baba_gates::mask(&plain)).into_owned();
     let (mut lines, mut is_in_key) = (Vec::new(), false);
     for line in masked.trim_end().lines() {
         let is_edge = line.contains("PRIVATE KEY-----");

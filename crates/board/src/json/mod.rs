@@ -3,6 +3,8 @@
 mod lenient;
 mod sequence;
 mod style;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::lenient::{Fault, check, minify, read};
 pub(crate) use self::sequence::{Item, Sequence};

@@ -2,6 +2,8 @@
 
 mod json;
 mod setup;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::io;

@@ -34,6 +34,7 @@ impl Trial {
         let project = Project::with(&[("notes.txt", "saved\n"), (".gitignore", ".env\n")]);
         project.commit();
         project.baba(&["hook", "install", "--targets", client]).exits(0);
+        project.add_task(&["Caulk the hull"]);
         project.git(&["add", "-A"]);
         project.git(&["commit", "-qm", "Add hooks", "--no-verify"]);
         project.write("notes.txt", WORK);
@@ -53,6 +54,7 @@ impl Trial {
         let changed = self.project.git(&["diff", "--name-only"]);
         assert_eq!(changed, "notes.txt\n", "what the guard asks about must not run unasked");
         assert!(!heard.contains(SECRET));
+        assert!(turns[0].contains("Caulk the hull"), "the session starts with the board: {ran:#?}");
         for message in ["baba blocked this", "baba found new problems", "baba checked your changes"]
         {
             assert!(heard.contains(message), "the model never heard {message:?}: {ran:#?}");

@@ -57,19 +57,6 @@ pub fn secrets_in_prose(text: &str) -> Vec<Violation> {
     violations
 }
 
-/// Unlike [`mask`] it leaves alone what only looks odd, as many paths do.
-pub(crate) fn mask_prose(text: &str) -> String {
-    let mut masked = text.to_owned();
-    let mut hidden: Vec<_> = secrets_in_prose(text).into_iter().map(|it| it.range).collect();
-    hidden.sort_by_key(|range| range.start);
-    let mut end = text.len();
-    for range in hidden.into_iter().rev() {
-        masked.replace_range(range.start..range.end.min(end), MASK);
-        end = range.start;
-    }
-    secret::mask(&masked).into_owned()
-}
-
 fn report(
     text: &str,
     named: Vec<Named>,
@@ -122,6 +109,16 @@ pub fn mask(text: &str) -> String {
         start += word.len() + 1;
     }
     hidden.extend(named_literals(text));
+    without(text, hidden)
+}
+
+/// `text` without what is known to be a secret. Unlike [`mask`], it keeps paths, ids, hashes and times.
+pub fn mask_prose(text: &str) -> String {
+    let hidden = secrets_in_prose(text).into_iter().map(|violation| violation.range).collect();
+    baba_repo::secret::mask(&without(text, hidden)).into_owned()
+}
+
+fn without(text: &str, mut hidden: Vec<Range<usize>>) -> String {
     hidden.sort_by_key(|range| range.start);
     let (mut masked, mut copied) = (String::new(), 0);
     for range in hidden {

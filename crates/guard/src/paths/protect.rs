@@ -81,7 +81,7 @@ const PROTECTED: &[Protected] = &[
     },
     Protected {
         rule: &rules::EDIT_BOARD,
-        paths: &[".project/*.json"],
+        paths: &[".project/*.json", ".project/archive/*.jsonl", ".project/runtime/baba/*"],
         is: "is the board's own record",
         instead: "Use `baba board add`, `start`, `note`, `verify` or `complete`; see `baba board --help`.",
     },

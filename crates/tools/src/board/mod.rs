@@ -6,7 +6,7 @@ mod query;
 mod update;
 mod watch;
 
-use baba_board::{Task, clip};
+use baba_board::{Task, excerpt};
 use serde::Serialize;
 
 use crate::{Tool, ToolError};
@@ -34,7 +34,7 @@ struct Changed<'a> {
 
 fn changed(task: &Task, notice: Option<String>) -> Result<String, ToolError> {
     let Task { id, verification, .. } = task;
-    let description = baba_gates::mask(&clip(&task.description, 80));
+    let description = excerpt(&task.description, 80);
     let reply =
         Changed { ok: true, id, status: task.status.name(), description, verification, notice };
     Ok(serde_json::to_string(&reply)?)

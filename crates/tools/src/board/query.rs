@@ -1,7 +1,7 @@
 //! `board_query`.
 
 use baba_board::evidence::rationale;
-use baba_board::{Board, Filter, Record, Status, Table, Task, clip};
+use baba_board::{Board, Filter, Record, Status, Table, Task, excerpt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -98,7 +98,7 @@ impl Call for BoardQuery {
             };
             target.is_none_or(|target| target == id) && given(&self.milestone).is_none_or(is_in)
         };
-        let reply = match self.entity {
+        match self.entity {
             Entity::Tasks => self.tasks(&board),
             Entity::Verification => {
                 self.records(board.verifications()?, |r| (&r.status, concerns(&r.target)))
@@ -109,8 +109,7 @@ impl Call for BoardQuery {
             Entity::Requirements => self.records(board.requirements()?, |r| {
                 (&r.status, concerns("") || r.traces_to.iter().any(|id| concerns(id)))
             }),
-        };
-        Ok(baba_gates::mask(&reply?))
+        }
     }
 }
 
@@ -182,7 +181,7 @@ impl BoardQuery {
             };
             if search.as_deref().is_none_or(holds) {
                 for value in fields.values_mut().filter(|value| value.is_string()) {
-                    *value = clip(value.as_str().unwrap_or_default(), chars).into();
+                    *value = excerpt(value.as_str().unwrap_or_default(), chars).into();
                 }
                 rows.push(fields);
             }
@@ -193,26 +192,26 @@ impl BoardQuery {
 
 fn row<'t>(board: &Board, task: &'t Task, with_details: bool) -> Result<TaskRow<'t>, ToolError> {
     let short =
-        |items: &[String]| items.iter().take(SHOWN_ITEMS).map(|item| clip(item, 240)).collect();
+        |items: &[String]| items.iter().take(SHOWN_ITEMS).map(|item| excerpt(item, 240)).collect();
     let details = || {
         let notes: Vec<_> = task.note_lines().rev().take(SHOWN_NOTES).collect();
         board.waits_for(task).map(|waits_for| Details {
-            gate: clip(&task.gate, 500),
+            gate: excerpt(&task.gate, 500),
             strategic: task.strategic,
             waits_for,
             files: short(&task.files),
             acceptance_criteria: short(&task.acceptance_criteria),
-            last_notes: notes.iter().rev().map(|note| clip(note, 400)).collect(),
+            last_notes: notes.iter().rev().map(|note| excerpt(note, 400)).collect(),
         })
     };
     Ok(TaskRow {
         id: &task.id,
         status: task.status,
-        description: clip(&task.description, if with_details { 2000 } else { 180 }),
+        description: excerpt(&task.description, if with_details { 2000 } else { 180 }),
         priority: task.stated_priority(),
-        milestone: clip(&task.milestone, 120),
-        owner: clip(&task.owner, 60),
-        verification: clip(&task.verification, 80),
+        milestone: excerpt(&task.milestone, 120),
+        owner: excerpt(&task.owner, 60),
+        verification: excerpt(&task.verification, 80),
         depends_on_count: task.depends_on.len(),
         needs_rationale: !task.status.is_closed() && lacks_rationale(task),
         details: with_details.then(details).transpose()?,

@@ -283,3 +283,23 @@ fn a_strategic_task_waits_for_a_person() {
     assert!(code == 0 && screen.contains("Decision packet"), "{screen}");
     assert_eq!(project.task(&id)["status"], "completed");
 }
+
+#[test]
+fn our_own_commit_check_accepts_the_board() {
+    let project = repository(&[]);
+    let id = project.add_task(&[
+        "Mend",
+        "--gate",
+        "echo 'FAILED tests/test_hull.py::test_leak[2] - 3 passed in 0.12s'",
+    ]);
+    project.board(&["start", &id]).exits(0);
+    project.board(&["checkpoint", "Begun"]).exits(0);
+    project.board(&["complete", &id, "--verify"]).exits(0);
+    assert!(
+        project.read(VERIFICATIONS).contains(
+            r#""evidence": "FAILED tests/test_hull.py::test_leak[2] - 3 passed in 0.12s""#
+        )
+    );
+    project.git(&["add", "-A"]);
+    assert_eq!(project.wrap(&["--staged"]), [""; 0]);
+}

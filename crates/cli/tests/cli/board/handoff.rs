@@ -90,6 +90,9 @@ fn projections_keep_peoples_text_and_show_drift() {
     ]);
     project.board(&["checkpoint", "Begun"]).exits(0);
     assert!(project.read("ROADMAP.md") == theirs && project.read("HANDOFF.md").contains("Begun"));
+    assert!(
+        project.read("HANDOFF.md").contains(project.stored(HANDOFF)["timestamp"].as_str().unwrap())
+    );
     project.board(&["render"]).exits(0);
     project.write("ROADMAP.md", project.read("ROADMAP.md") + "Depois.\r\n");
     project.board(&["start", "a"]).exits(0);

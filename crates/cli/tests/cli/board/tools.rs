@@ -102,4 +102,10 @@ fn replies_stay_bounded_on_a_large_board() {
     assert_eq!(page["filtered"], 250);
     assert!(page["more"]["rows"].as_str().unwrap().contains("more at offset"));
     assert_eq!(client.json("board_query", json!({ "target": "t7" }))["rows"][0]["id"], "t7");
+
+    let (token, commit) =
+        (format!("ghp_{}", "a1B2c3".repeat(6)), "9fceb02d0ae598e95dc970b74767f19372d61af8");
+    project.board(&["note", "t7", &format!("See {commit}, with {token}")]).exits(0);
+    let details = client.call("board_query", json!({ "target": "t7" }));
+    assert!(details.contains(commit) && !details.contains(&token));
 }
