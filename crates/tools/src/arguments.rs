@@ -75,7 +75,9 @@ pub(crate) fn parse<T: DeserializeOwned + JsonSchema>(
         let alias = leniency.aliases.iter().find(|(other, _)| is_same(other, &name));
         let own = alias.map_or(name.as_str(), |(_, own)| own);
         let is_harmless = |(other, only): &(&str, Option<&str>)| {
-            *other == name && only.is_none_or(|only| value == only || value.to_string() == only)
+            let is_it =
+                |only: &str| value == only || only.parse().is_ok_and(|only: Value| value == only);
+            *other == name && only.is_none_or(is_it)
         };
         match fields.iter().find(|(field, _)| is_same(field, own)) {
             Some((name, field)) => {

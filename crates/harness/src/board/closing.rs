@@ -48,7 +48,7 @@ impl Default for Completion {
 pub enum Closing {
     Completed(Task),
     /// It is strategic and has its evidence.
-    Waiting(Task, Packet),
+    Waiting(Task, Box<Packet>),
     Refused {
         id: String,
         cause: BoardError,
@@ -165,7 +165,7 @@ impl Desk {
         Ok(if task.status == Status::Completed {
             Closing::Completed(task)
         } else {
-            Closing::Waiting(task, packet)
+            Closing::Waiting(task, Box::new(packet))
         })
     }
 }

@@ -26,7 +26,7 @@ type Entry = (String, Vec<String>);
 
 enum Document {
     Json(jsonc::Document),
-    Toml { toml: DocumentMut, source: String },
+    Toml { toml: Box<DocumentMut>, source: String },
 }
 
 impl Registry {
@@ -49,7 +49,7 @@ impl Registry {
                 jsonc::object(&json.top, self.key)?.append(server.name(), self.json_entry(server));
                 json.text()
             }
-            Document::Toml { toml, source } => self.with_toml_entry(server, toml, &source)?,
+            Document::Toml { toml, source } => self.with_toml_entry(server, *toml, &source)?,
         };
         plan.write(self.file, &text)?;
         Ok(true)
@@ -81,7 +81,7 @@ impl Registry {
                 (json.text(), is_empty)
             }
             Document::Toml { toml, source } => {
-                let text = self.without_toml_entry(server, toml, &source);
+                let text = self.without_toml_entry(server, *toml, &source);
                 let is_empty = text.trim().is_empty();
                 (text, is_empty)
             }
@@ -102,7 +102,7 @@ impl Registry {
             cause: baba_repo::secret::mask(error.message().trim()).into_owned(),
             line: error.span().map_or(1, |span| text::line_at(&source, span.start)),
         })?;
-        Ok(Document::Toml { toml, source })
+        Ok(Document::Toml { toml: Box::new(toml), source })
     }
 
     fn names_of(&self, server: Server, document: &Document) -> Vec<String> {

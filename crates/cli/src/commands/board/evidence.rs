@@ -218,7 +218,7 @@ pub fn close(
                     task.id
                 );
                 ui.error(&format!("{} is strategic, so it waits", task.id), Some(&hint));
-                closed.waiting.push(packet);
+                closed.waiting.push(*packet);
             }
             Closing::Refused { id, cause } => {
                 ui.error(&cause.to_string(), Some(cause.remedy()));

@@ -27,7 +27,8 @@ fn every_form_of_a_file_opens_and_keeps_its_bytes() {
     let crlf = ODD.replace('\n', "\r\n");
     let utf16 =
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [(&str, fn(&str) -> Vec<u8>); 4] = [
+    type Encode = fn(&str) -> Vec<u8>;
+    let forms: [(&str, Encode); 4] = [
         (ODD, |text| text.into()),
         (&crlf, |text| format!("\u{feff}{text}").into()),
         (&crlf, utf16),
