@@ -158,3 +158,21 @@ impl Assessment {
         }
     }
 }
+
+/// A failed check, as a list of things to do shows it.
+#[derive(Serialize)]
+pub struct Gap<'a> {
+    id: &'a str,
+    title: &'a str,
+    points: u32,
+    files: &'a [String],
+    remediation: &'a str,
+    fixable: bool,
+}
+
+impl CheckResult {
+    pub fn as_gap(&self, fixable: bool) -> Gap<'_> {
+        let Self { id, title, points, files, remediation, .. } = self;
+        Gap { id, title, points: *points, files, remediation, fixable }
+    }
+}

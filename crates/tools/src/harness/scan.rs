@@ -2,7 +2,7 @@
 
 use baba_harness::stack::Headline;
 use baba_harness::{Depth, Fix, Options, Survey};
-use baba_score::{Config, Report};
+use baba_score::{Config, Gap, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,16 +35,6 @@ struct Document<'a> {
     gaps: Vec<Gap<'a>>,
 }
 
-#[derive(Serialize)]
-struct Gap<'a> {
-    id: &'a str,
-    title: &'a str,
-    points: u32,
-    files: &'a [String],
-    remediation: &'a str,
-    fixable: bool,
-}
-
 impl Call for ScanHarness {
     const NAME: &str = "scan_harness";
     const DESCRIPTION: &str = "How ready the repository is for agents (level 0-4), and each gap \
@@ -59,15 +49,8 @@ impl Call for ScanHarness {
         let fix = Fix::plan(&survey, &config, &Options::remembered(settings));
         let fixable = fix.as_ref().map(Fix::closed_checks).unwrap_or_default();
         let maturity = &report.maturity;
-        let gaps = maturity.gaps(&fixable).into_iter().map(|check| Gap {
-            id: check.id,
-            title: check.title,
-            points: check.points,
-            files: &check.files,
-            remediation: check.remediation,
-            fixable: fixable.contains(check.id),
-        });
-        let gaps: Vec<_> = gaps.collect();
+        let gaps = maturity.gaps(&fixable).into_iter();
+        let gaps: Vec<_> = gaps.map(|check| check.as_gap(fixable.contains(check.id))).collect();
         let document = Document {
             level: maturity.level.index,
             level_name: maturity.level.name,

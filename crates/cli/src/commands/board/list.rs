@@ -100,7 +100,7 @@ fn print(
     nothing: &str,
     ui: &Ui,
 ) -> Result<Outcome, Failure> {
-    view::warn_of_flaw(board, ui)?;
+    view::warn_of_oddities(board, ui)?;
     let shown = &tasks[..if limit == 0 { tasks.len() } else { limit.min(tasks.len()) }];
     if ui.wants_json() {
         ui.json(&Tasks::of(board, shown)?)?;

@@ -48,7 +48,7 @@ fn ids<'t>(tasks: &[&'t Task]) -> Vec<&'t str> {
 
 pub fn run(desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
     let board = desk.board();
-    view::warn_of_flaw(&board, ui)?;
+    view::warn_of_oddities(&board, ui)?;
     let (live, handoff) = (board.tasks()?, board.handoff()?);
     let (mut counts, mut whole, mut milestones) =
         (BTreeMap::new(), Progress::default(), BTreeMap::<&str, Progress>::new());

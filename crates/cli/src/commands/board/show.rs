@@ -35,7 +35,7 @@ struct Related<'a> {
 pub fn run(args: &Args, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
     let board = desk.board();
     let task = board.find(&args.id)?;
-    view::warn_of_flaw(&board, ui)?;
+    view::warn_of_oddities(&board, ui)?;
     let now = (!task.status.is_closed()).then(|| desk.circumstances()).transpose()?;
     let packet = now.as_ref().filter(|_| task.strategic);
     let related = Related {

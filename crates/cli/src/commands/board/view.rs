@@ -86,10 +86,15 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Warns of a file that was read although it is not JSON.
-pub fn warn_of_flaw(board: &Board, ui: &Ui) -> Result<(), Failure> {
+/// Warns of what was read past: text that is not JSON, and statuses that we do not know.
+pub fn warn_of_oddities(board: &Board, ui: &Ui) -> Result<(), Failure> {
     if let Some(flaw) = board.tasks()?.flaw() {
         ui.warn(&format!("{flaw}. It cannot be changed until that is corrected."));
+    }
+    let mut odd = board.tasks()?.all().iter().filter(|task| task.status == Status::Unknown && !task.id.is_empty());
+    if let Some(task) = odd.next() {
+        let others = Some(odd.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
+        ui.warn(&format!("the status of {}{} is none that we know. See `baba board validate`.", task.id, others.unwrap_or_default()));
     }
     Ok(())
 }

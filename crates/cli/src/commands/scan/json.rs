@@ -3,7 +3,7 @@
 use std::io;
 
 use baba_map::Map;
-use baba_score::{Diff, Report, Rubric};
+use baba_score::{Diff, Gap, Report, Rubric};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -37,16 +37,6 @@ struct Additions<'a> {
 }
 
 #[derive(Serialize)]
-struct Gap<'a> {
-    id: &'a str,
-    title: &'a str,
-    points: u32,
-    files: &'a [String],
-    remediation: &'a str,
-    fixable: bool,
-}
-
-#[derive(Serialize)]
 struct Comparison<'a> {
     current: Document<'a>,
     baseline: &'a Value,
@@ -55,14 +45,7 @@ struct Comparison<'a> {
 
 pub fn print(scan: &Scan<'_>, saved: Option<&SavedReport>, ui: &Ui) -> io::Result<()> {
     let maturity = &scan.report.maturity;
-    let gaps = scan.gaps.iter().map(|check| Gap {
-        id: check.id,
-        title: check.title,
-        points: check.points,
-        files: &check.files,
-        remediation: check.remediation,
-        fixable: scan.is_fixable(check),
-    });
+    let gaps = scan.gaps.iter().map(|check| check.as_gap(scan.is_fixable(check)));
     let current = Document {
         report: scan.report,
         stack: Headline::of(&scan.survey.profile),

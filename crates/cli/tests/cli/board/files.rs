@@ -145,6 +145,7 @@ fn validate_tells_errors_from_oddities() {
             "weak-evidence"
         ]
     );
+    project.refuses(&["ready"], 0, "the status of b");
     project.write(TASKS, json!({ "tasks": [tasks["tasks"][3]] }).to_string());
     assert_eq!(rules(0), ["weak-evidence"]);
     project.board(&["validate", "--strict"]).exits(1);
