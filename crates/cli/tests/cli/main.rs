@@ -3,6 +3,7 @@
 
 mod agents;
 mod audit;
+mod board;
 mod board_sync;
 mod commands;
 mod config;

@@ -15,9 +15,8 @@ use crate::{Effect, Served, ToolError, reply};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct GenerateAgents {
-    /// A sub-folder
+    /// A sub-project
     path: Option<String>,
-    /// Only show the plan
     dry_run: bool,
     /// Start afresh: the team's text moves to a skill
     force: bool,
