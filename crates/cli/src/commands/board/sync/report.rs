@@ -49,8 +49,10 @@ fn mirror(report: &Report, limit: usize, page: &mut Page) {
     page.more(changes.len().saturating_sub(limit), "--all");
     let (style, word) = if *role == Role::Source { (BAD, "conflict") } else { (WARN, "differs ") };
     for found in disagreements.iter().take(limit) {
-        let (task, item) = (paint(CODE, &found.task), paint(DIM, &found.item));
-        page.line(&format!("  {} {task}  {item}", paint(style, word)));
+        // A checklist's line has no name but its task's.
+        let item = (found.item != found.task).then(|| paint(DIM, format!("  {}", found.item)));
+        let (word, task) = (paint(style, word), paint(CODE, &found.task));
+        page.line(&format!("  {word} {task}{}", item.unwrap_or_default()));
         page.paragraph(11, PLAIN, &format!("{}: {}", found.fields.join(", "), found.cause));
     }
     page.more(disagreements.len().saturating_sub(limit), "--all");
