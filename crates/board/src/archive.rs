@@ -31,12 +31,17 @@ fn stem<R: Record>() -> &'static str {
     if R::FILE == Task::FILE { "completed-tasks-" } else { "verification-ledger-" }
 }
 
+pub(crate) fn files(folder: &Folder) -> Result<Vec<String>> {
+    let entries = folder.path(DIR)?.read_dir_utf8().into_iter().flatten().flatten();
+    let names = entries.map(|entry| format!("{DIR}/{}", entry.file_name()));
+    Ok(names.filter(|name| name.ends_with(".jsonl")).collect())
+}
+
 impl<R: Record> Archive<R> {
     pub(crate) fn open(folder: &Folder) -> Result<Self> {
-        let entries = folder.path(DIR)?.read_dir_utf8().into_iter().flatten().flatten();
-        let numbered = entries.filter_map(|entry| {
-            let number = entry.file_name().strip_prefix(stem::<R>())?.strip_suffix(".jsonl")?;
-            Some((number.parse::<u32>().ok()? as usize, format!("{DIR}/{}", entry.file_name())))
+        let numbered = files(folder)?.into_iter().filter_map(|name| {
+            let number = name[DIR.len() + 1..].strip_prefix(stem::<R>())?.strip_suffix(".jsonl")?;
+            Some((number.parse::<u32>().ok()? as usize, name))
         });
         let mut files: Vec<_> = numbered.collect();
         files.sort();

@@ -194,7 +194,8 @@ impl Draft {
             return Ok(changed);
         }
         // Whoever reviews the task must see that its proof was changed.
-        let was = if task.gate.is_empty() { "the default" } else { &task.gate };
+        let was = Some(crate::shown_command(&task.gate)).filter(|gate| !gate.is_empty());
+        let was = was.as_deref().unwrap_or("the default");
         self.set(&task.id, &[("candidate", Value::Null)])?;
         self.note(&task.id, &format!("[gate] changed from: {was}"))
     }

@@ -69,6 +69,9 @@ impl BoardError {
 
     pub fn remedy(&self) -> &str {
         match self {
+            Self::Damaged { cause, .. } if cause == crate::json::CONFLICT => {
+                "edit the marked places, or run `baba board resolve --ours` or `--theirs`; `git checkout --ours` would drop the other side's tasks"
+            }
             Self::Damaged { .. } => {
                 "correct that line, or restore the file from git; it was left as it is"
             }

@@ -52,3 +52,8 @@ pub fn excerpt(text: &str, chars: usize) -> String {
     const LONGEST_SECRET: usize = 600;
     clip(&baba_gates::mask_prose(&clip(text, chars + LONGEST_SECRET)), chars)
 }
+
+/// A command with its secrets masked, however weak they are.
+pub fn shown_command(command: &str) -> String {
+    baba_repo::secret::mask_command(&baba_gates::mask_prose(command)).into_owned()
+}

@@ -49,6 +49,20 @@ pub(crate) fn block(text: &str) -> std::result::Result<Option<Range<usize>>, usi
     }
 }
 
+/// For a HANDOFF.md or ROADMAP.md, what people wrote in it. Rendering does not change that.
+pub(crate) fn peoples_text(file: &std::path::Path) -> Option<String> {
+    let name = file.file_name()?;
+    [HANDOFF, ROADMAP].iter().any(|own| name.eq_ignore_ascii_case(own)).then_some(())?;
+    let mut text = Text::decode(std::fs::read(file).ok()?)?.content;
+    if let Some(generated) = block(&text).ok()? {
+        text.replace_range(generated, "");
+    }
+    let is_ours = |line: &&str| {
+        line.starts_with(START_SIGN) || ["", END, "# Handoff", "# Roadmap"].contains(line)
+    };
+    Some(text.lines().filter(|line| !is_ours(line)).collect::<Vec<_>>().join("\n"))
+}
+
 /// One line of Markdown that shows `text`, and is no marker, link or tag.
 pub fn escape(text: &str, chars: usize) -> String {
     let line = excerpt(text, chars);

@@ -28,6 +28,18 @@ impl Draft {
         Ok(task)
     }
 
+    pub(crate) fn refuse_if_waiting(&self, task: &Task) -> Result<()> {
+        let unmet = self.waits_for(task)?;
+        if !unmet.is_empty() {
+            return Err(BoardError::refused(
+                "dependencies-unmet",
+                format!("{} waits for {}", task.id, unmet.join(", ")),
+                "complete that first, or use `baba board update ID --drop-dependency OTHER`",
+            ));
+        }
+        Ok(())
+    }
+
     /// A second claim fails even for the same owner, since two agents may work under one name.
     pub fn start(&mut self, given: &str, claim: &Claim) -> Result<Task> {
         let (task, owner) = (self.find_open(given)?, required("owner", &claim.owner)?);
@@ -42,14 +54,7 @@ impl Draft {
                 ),
             ));
         }
-        let unmet = self.waits_for(&task)?;
-        if !unmet.is_empty() {
-            return Err(BoardError::refused(
-                "dependencies-unmet",
-                format!("{id} waits for {}", unmet.join(", ")),
-                "`baba board ready` lists what can be started",
-            ));
-        }
+        self.refuse_if_waiting(&task)?;
         let is_busy_with = |other: &&Task| {
             other.status == Status::InProgress && other.owner == owner && !other.is_waiting()
         };

@@ -203,6 +203,9 @@ fn evidence(board: &Board, problems: &mut Problems) -> Result<()> {
             Some(record) if !record.has_passed() => {
                 format!("rests on {}, which did not pass", record.id)
             }
+            Some(record) if crate::evidence::is_of_another_gate(record, task) => {
+                format!("rests on {}, a run of another gate", record.id)
+            }
             Some(_) => continue,
         };
         let (message, remedy) =

@@ -24,7 +24,7 @@ mod tree;
 use baba_repo::Snapshot;
 
 pub use artefact::Client;
-pub use assessment::{Assessment, CheckResult, Gap, DimensionScore, Score, Warning};
+pub use assessment::{Assessment, CheckResult, DimensionScore, Gap, Score, Warning};
 pub use config::{Config, ConfigError, ExtraRoot, Gate, Preset, Scopes, Severity};
 pub use diff::{Baseline, Change, CheckChange, Diff};
 pub use level::Level;

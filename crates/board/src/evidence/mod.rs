@@ -17,6 +17,12 @@ fn command_hash(command: &str) -> String {
     format!("xxh3:{:016x}", xxhash_rust::xxh3::xxh3_64(command.trim().as_bytes()))
 }
 
+pub(crate) fn is_of_another_gate(record: &Verification, task: &Task) -> bool {
+    !task.gate.is_empty()
+        && !record.command_hash.is_empty()
+        && record.command_hash != command_hash(&task.gate)
+}
+
 /// What a task's evidence is measured against.
 #[derive(Debug, Clone)]
 pub struct Circumstances {
@@ -129,10 +135,14 @@ impl Board {
         let gate = now.gate_of(task).map(command_hash);
         let mut own = self.evidence_for(task)?;
         own.retain(|record| record.is_inspection() || Some(&record.command_hash) == gate.as_ref());
-        // A merge lists the other side's records last, whenever they were made.
-        own.sort_by_key(|record| &record.timestamp);
-        let is_current =
-            |r: &Verification| r.tree_hash == now.tree_hash && r.changed_meanwhile.is_empty();
+        // A merge lists the other side's records last, whenever they were made. A time that is
+        // yet to come is from a wrong clock.
+        let present = crate::records::now();
+        own.sort_by_key(|record| Some(&record.timestamp).filter(|time| **time <= present));
+        let is_current = |record: &Verification| {
+            record.tree_hash == now.tree_hash
+                && (record.changed_meanwhile.is_empty() || !record.has_passed())
+        };
         Ok(match own.iter().rfind(|record| is_current(record)).or(own.last()) {
             None => Standing::Unproven,
             Some(record) if !record.has_passed() => Standing::Failed(record),
@@ -211,6 +221,7 @@ impl Draft {
     ) -> Result<Task> {
         let task = self.find_open(given)?;
         let proof = self.clearance(&task, now, sensitivity)?.id.clone();
+        self.refuse_if_waiting(&task)?;
         match closer {
             Closer::Unattended if task.strategic => {
                 if task.candidate != proof {

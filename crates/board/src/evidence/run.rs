@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use baba_repo::secret;
 use baba_repo::shell::{self, Ending};
 use camino::Utf8Path;
 
@@ -15,7 +14,8 @@ const KEPT_BYTES: usize = 4000;
 /// Masked before the cut, so that the cut cannot hide a secret's beginning from the masks.
 const MASKED_BYTES: usize = 64 << 10;
 const MAX_DISTURBED: usize = 10;
-const SECRET_NAMES: [&str; 6] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "CREDENTIAL"];
+const SECRET_NAMES: [&str; 8] =
+    ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "_PASS", "_PWD", "_KEY", "CREDENTIAL"];
 const MIN_SECRET_CHARS: usize = 8;
 
 /// What really happened on a tree. Only [`Run::of`] makes one.
@@ -41,11 +41,14 @@ impl Run {
             method: "command".into(),
             timestamp: now(),
             evidence: (ending_of(&ran.output) + &ending).trim_start().to_owned(),
-            command: secret::mask_command(&baba_gates::mask_prose(&without_own_secrets(command)))
-                .into_owned(),
+            command: crate::shown_command(&without_own_secrets(command)),
             command_hash: command_hash(command),
             exit_code,
-            tree_hash: if disturbed.is_empty() { after.hash() } else { before.hash() },
+            tree_hash: if disturbed.is_empty() && exit_code == Some(0) {
+                after.hash()
+            } else {
+                before.hash()
+            },
             changed_meanwhile: disturbed,
             ..Verification::default()
         }))
@@ -69,7 +72,18 @@ fn ending_of(output: &str) -> String {
         text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..].to_owned()
     };
     let plain = without_own_secrets(&without_escapes(&last(output, MASKED_BYTES)));
-    let masked = secret::mask(&baba_gates::mask(&plain)).into_owned();
+    // Any word that looks random may be a secret, but a path or a place is what the reader needs.
+    let masked = baba_gates::mask_prose(&plain);
+    let words = masked.split_inclusive(|c: char| c.is_whitespace() || "\"'`".contains(c));
+    let masked: String = words
+        .map(|word| {
+            if word.len() < MIN_SECRET_CHARS || word.contains(['/', '\\', ':', '.']) {
+                word.to_owned()
+            } else {
+                baba_gates::mask(word)
+            }
+        })
+        .collect();
     let (mut lines, mut is_in_key) = (Vec::new(), false);
     for line in masked.trim_end().lines() {
         let is_edge = line.contains("PRIVATE KEY-----");

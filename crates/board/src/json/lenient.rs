@@ -2,6 +2,8 @@
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+pub(crate) const CONFLICT: &str = "it has a merge conflict";
+
 #[derive(Debug, Clone)]
 pub(crate) struct Fault {
     pub line: usize,
@@ -118,7 +120,7 @@ pub(crate) fn check(text: &str) -> Result<Option<Fault>, Fault> {
         return Ok(None);
     }
     if let Some(marker) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
-        return Err(Fault { line: marker + 1, cause: "it has a merge conflict".into() });
+        return Err(Fault { line: marker + 1, cause: CONFLICT.into() });
     }
     let (mended, control) = mend(text);
     serde_json::from_str::<IgnoredAny>(&mended)?;

@@ -6,6 +6,6 @@ mod style;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::lenient::{Fault, check, minify, read};
+pub(crate) use self::lenient::{CONFLICT, Fault, check, minify, read};
 pub(crate) use self::sequence::{Item, Sequence};
 pub(crate) use self::style::Style;

@@ -5,18 +5,13 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::{Side, fields};
 use crate::json::{self, Item, Sequence, Style};
 
 /// These describe the moment of a checkpoint, so the later one's count.
 const MOMENT_KEYS: [&str; 2] = ["timestamp", "context_watch"];
 /// Deeper than any record; below it, differing values are a conflict.
 const MAX_DEPTH: usize = 8;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
-    Ours,
-    Theirs,
-}
 
 /// `None` is a value that a version lacks.
 #[derive(Clone, Copy)]
@@ -76,7 +71,7 @@ impl Merger {
             () if is_same(ours, theirs) || is_same(base, theirs) => ours,
             () if is_same(base, ours) => theirs,
             () if let Some(merged) =
-                self.notes(versions).or_else(|| self.parts(versions, indent)) =>
+                fields::settle(&self.path, versions).or_else(|| self.parts(versions, indent)) =>
             {
                 return Some(merged);
             }
@@ -86,24 +81,6 @@ impl Merger {
             }
         };
         chosen.map(str::to_owned)
-    }
-
-    /// Notes that both sides only added to.
-    fn notes(&self, Versions { base, ours, theirs }: Versions<'_>) -> Option<String> {
-        (self.path.last()? == "notes").then_some(())?;
-        let base: String = base.map_or(Some(String::new()), |base| json::read(base).ok())?;
-        let (ours, theirs): (String, String) = (json::read(ours?).ok()?, json::read(theirs?).ok()?);
-        let added = |notes: &str| {
-            let rest = notes.strip_prefix(base.trim_end_matches('\n'))?;
-            (base.is_empty() || rest.starts_with('\n'))
-                .then(|| rest.trim_start_matches('\n').to_owned())
-        };
-        let (own, other) = (added(&ours)?, added(&theirs)?);
-        let known: HashSet<_> = own.lines().collect();
-        let lines = [ours.trim_end_matches('\n')]
-            .into_iter()
-            .chain(other.lines().filter(|l| !known.contains(l)));
-        Some(Value::from(lines.collect::<Vec<_>>().join("\n")).to_string())
     }
 
     /// Two objects or two lists, item by item.
@@ -126,6 +103,12 @@ impl Merger {
         let theirs_is_later =
             (is_object && self.path.is_empty()).then(|| moment(&theirs) > moment(&ours));
 
+        let is_disputed = is_object
+            && base
+                .as_ref()
+                .is_some_and(|base| fields::is_completion_disputed(base, &ours, &theirs));
+        let (holds_records, mut strangers) = (!is_object && self.path.len() == 1, Vec::new());
+
         let mut merge = |name: &(String, usize), own: Option<&str>, indent: Option<&str>| {
             let (base, theirs) =
                 (in_base.get(name).map(String::as_str), in_theirs.get(name).map(String::as_str));
@@ -135,7 +118,27 @@ impl Merger {
                 return if is_later { theirs.or(own) } else { own.or(theirs) }.map(str::to_owned);
             }
             self.path.push(name.0.clone());
-            let merged = self.merge(Versions { base, ours: own, theirs }, indent);
+            let merged = match own.zip(theirs) {
+                Some((own, theirs)) if is_disputed && name.0 == "status" => {
+                    self.conflicts.push(format!(
+                        "{}: one completed it, and one changed what that takes",
+                        self.path.join(" ")
+                    ));
+                    Some(if self.favoured == Side::Ours { own } else { theirs }.to_owned())
+                }
+                Some((own, theirs))
+                    if holds_records && base.is_none() && fields::are_strangers(own, theirs) =>
+                {
+                    let id = format!("{}-theirs", name.0);
+                    self.conflicts.push(format!(
+                        "{}: they are two records, so theirs is now {id}; check what names it",
+                        self.path.join(" ")
+                    ));
+                    strangers.extend(Sequence::parse(theirs, b'{').map(|record| (record, id)));
+                    Some(own.to_owned())
+                }
+                _ => self.merge(Versions { base, ours: own, theirs }, indent),
+            };
             self.path.pop();
             merged
         };
@@ -156,6 +159,10 @@ impl Merger {
             new.filter(|(name, _)| !own_names.contains(name) && merge(name, None, None).is_some());
         for (_, item) in new.collect::<Vec<_>>() {
             ours.push_item(item, &self.style, indent);
+        }
+        for (mut record, id) in strangers {
+            record.set("id", &id.into(), &self.style, None);
+            ours.push_text(record.to_string(), &self.style, indent);
         }
         Some(ours.to_string())
     }

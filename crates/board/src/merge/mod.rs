@@ -1,22 +1,40 @@
 //! The git merge driver: records are merged by id and field, and a true conflict is shown.
 
+mod fields;
 mod json;
+mod resolve;
 mod setup;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 
 use baba_repo::text::{self, Text};
 use camino::Utf8Path;
 use similar::{DiffTag, TextDiff};
 
-use self::json::{Merger, Side, Versions};
+use self::json::{Merger, Versions};
 pub use self::setup::set_up;
 use crate::json::Style;
 use crate::store::read_text;
 use crate::{BoardError, Result, projection};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Ours,
+    Theirs,
+}
+
+/// One record's three versions. Where both sides changed a field, ours stays.
+pub(crate) fn one_record(base: Option<&str>, ours: &str, theirs: &str) -> String {
+    let path = vec![String::new(); 2];
+    let mut merger =
+        Merger { style: Style::of(ours), favoured: Side::Ours, conflicts: Vec::new(), path };
+    merger
+        .merge(Versions { base, ours: Some(ours), theirs: Some(theirs) }, None)
+        .unwrap_or_else(|| ours.to_owned())
+}
 
 /// Leaves the result in `ours`, and gives the places that are in conflict. `name` is the file's
 /// path in the repository.
@@ -34,7 +52,7 @@ pub fn merge(
         [base?.content, own.content.clone(), theirs?.content].map(text::with_unix_newlines);
     let merged = match baba_repo::path::extension(name) {
         "json" => by_id(&base, &mine, &theirs),
-        "jsonl" => Some((by_line(&base, &mine, &theirs), Vec::new())),
+        "jsonl" => Some(by_line(&base, &mine, &theirs)),
         _ => None,
     };
     let (content, conflicts) =
@@ -79,13 +97,29 @@ fn with_markers(ours: &str, theirs: &str) -> String {
     parts.collect()
 }
 
-/// An archive's lines are whole records that are never changed.
-fn by_line(base: &str, ours: &str, theirs: &str) -> String {
+/// An archive's lines are whole records, which are added and never changed.
+fn by_line(base: &str, ours: &str, theirs: &str) -> (String, Vec<String>) {
     let [in_base, in_ours, in_theirs] =
         [base, ours, theirs].map(|text| text.lines().collect::<HashSet<_>>());
-    let kept = ours.lines().filter(|line| in_theirs.contains(line) || !in_base.contains(line));
+    let id = |line: &str| {
+        Some(crate::json::read::<serde_json::Value>(line).ok()?.get("id")?.to_string())
+    };
     let added = theirs.lines().filter(|line| !in_ours.contains(line) && !in_base.contains(line));
-    kept.chain(added).flat_map(|line| [line, "\n"]).collect()
+    let mut by_id: HashMap<_, _> =
+        added.clone().filter_map(|line| Some((id(line)?, line))).collect();
+    let (mut merged, mut conflicts, mut placed) = (String::new(), Vec::new(), HashSet::new());
+    for line in ours.lines().filter(|line| in_theirs.contains(line) || !in_base.contains(line)) {
+        match (!in_theirs.contains(line)).then(|| by_id.remove_entry(&id(line)?)).flatten() {
+            Some((id, other)) => {
+                merged += &with_markers(line, other);
+                conflicts.push(format!("and archived {id}"));
+                placed.insert(other);
+            }
+            None => merged.extend([line, "\n"]),
+        }
+    }
+    merged.extend(added.filter(|line| !placed.contains(line)).flat_map(|line| [line, "\n"]));
+    (merged, conflicts)
 }
 
 /// As git would, but a generated block is never a conflict: ours stays, until the next `render`.

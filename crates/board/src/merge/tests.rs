@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::by_id;
+use super::resolve::choose;
+use super::{Side, by_id};
 
 /// Each task's one field; 0 stands for a task that is not there.
 fn board(fields: &[u8]) -> String {
@@ -20,14 +21,8 @@ proptest! {
         let (merged, conflicts) = by_id(&board(&base), &board(&ours), &board(&theirs)).unwrap();
         let clashes = (0..4).filter(|n| ours[*n] != base[*n] && theirs[*n] != base[*n] && ours[*n] != theirs[*n]).count();
         prop_assert_eq!((conflicts.len(), merged.contains("<<<<<<<")), (clashes, clashes > 0));
-        for (dropped, favoured, other) in [("=======", ours, theirs), ("<<<<<<<", theirs, ours)] {
-            let mut is_dropping = false;
-            let kept = merged.lines().filter(|line| {
-                let is_marker = line.starts_with(['<', '=', '>']);
-                is_dropping = if is_marker { line.starts_with(dropped) } else { is_dropping };
-                !is_marker && !is_dropping
-            });
-            let mut resolved: Value = serde_json::from_str(&kept.collect::<String>()).unwrap();
+        for (side, favoured, other) in [(Side::Ours, ours, theirs), (Side::Theirs, theirs, ours)] {
+            let mut resolved: Value = serde_json::from_str(&choose(&merged, side).unwrap_or(merged.clone())).unwrap();
             resolved["tasks"].as_array_mut().unwrap().sort_by_key(|task| task["id"].as_u64());
             let expected = [0, 1, 2, 3].map(|n| if favoured[n] == base[n] { other[n] } else { favoured[n] });
             prop_assert_eq!(format!("{resolved:#}\n"), board(&expected));

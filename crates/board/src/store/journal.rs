@@ -6,6 +6,7 @@ use std::fs;
 use std::io::Write;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Folder, PRIVATE_DIR};
 use crate::json;
@@ -13,60 +14,66 @@ use crate::json;
 const FILE: &str = "journal.jsonl";
 const VERSION: u32 = 1;
 const KEPT_SECONDS: i64 = 24 * 3600;
-const MAX_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 8 << 20;
 
+/// One write of one record.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Entry {
     version: u32,
     pub file: String,
     pub id: String,
-    /// The marks of the record's earlier forms.
-    earlier: Vec<u64>,
-    pub text: String,
-    /// Another branch has another board.
-    branch: String,
+    before: Option<String>,
+    text: String,
+    /// What git last did to the work tree. After its next checkout or merge, any board may be there.
+    epoch: String,
     at: i64,
 }
 
-/// The same however the record is laid out.
-fn mark(text: &str) -> u64 {
-    let plain =
-        json::read::<serde_json::Value>(text).map_or_else(|_| text.into(), |v| v.to_string());
-    xxhash_rust::xxh3::xxh3_64(plain.as_bytes())
+/// A record that went back to an earlier form.
+pub(crate) struct Setback<'e> {
+    /// That form; `None` if the record vanished.
+    pub to: Option<&'e str>,
+    pub from: &'e str,
 }
 
 impl Entry {
     pub fn new(file: &str, id: &str, before: Option<&str>, text: &str) -> Self {
-        let earlier = before.into_iter().map(mark).collect();
-        Self {
-            version: VERSION,
-            file: file.into(),
-            id: id.into(),
-            earlier,
-            text: text.into(),
-            ..Self::default()
-        }
-    }
-
-    /// Whether the record is gone, or is again as it was before we changed it.
-    pub fn is_undone(&self, now: Option<&str>) -> bool {
-        now.map(mark).is_none_or(|now| now != mark(&self.text) && self.earlier.contains(&now))
+        let (file, id, text) = (file.into(), id.into(), text.into());
+        Self { version: VERSION, file, id, before: before.map(Into::into), text, ..Self::default() }
     }
 }
 
-fn branch(folder: &Folder) -> String {
-    baba_repo::git::head_name(&folder.dir).unwrap_or_default()
+/// `writes` are those of one record, in order, and `now` is its text today. What each next write
+/// found there shows a setback that has been written over since.
+pub(crate) fn setbacks<'e>(writes: &'e [Entry], now: Option<&'e str>) -> Vec<Setback<'e>> {
+    let plain = |text: Option<&str>| {
+        text.map(|t| json::read::<Value>(t).map_or_else(|_| t.into(), |v| v.to_string()))
+    };
+    let found = writes.iter().skip(1).map(|next| next.before.as_deref()).chain([now]);
+    let mut earlier = std::collections::HashSet::from([None]);
+    let setbacks = writes.iter().zip(found).filter_map(|(write, found)| {
+        earlier.insert(plain(write.before.as_deref()));
+        let form = plain(found);
+        let is_undone = earlier.contains(&form) && form != plain(Some(&write.text));
+        is_undone.then_some(Setback { to: found, from: &write.text })
+    });
+    setbacks.collect()
+}
+
+fn epoch(folder: &Folder) -> String {
+    baba_repo::git::last_move(&folder.dir).unwrap_or_default()
+}
+
+fn lines(entries: impl Iterator<Item = Entry>) -> String {
+    // A line end comes first, in case a crash cut the last line short.
+    entries.filter_map(|entry| Some(format!("\n{}", serde_json::to_string(&entry).ok()?))).collect()
 }
 
 /// The write has succeeded, so a failure here is not the caller's.
 pub(crate) fn append(folder: &Folder, entries: Vec<Entry>) {
     let Ok(file) = folder.private(FILE) else { return };
-    let (branch, at) = (branch(folder), jiff::Timestamp::now().as_second());
-    let stamped = entries.into_iter().map(|entry| Entry { branch: branch.clone(), at, ..entry });
-    // A line end comes first, in case a crash cut the last line short.
-    let lines: String = stamped
-        .filter_map(|entry| Some(format!("\n{}", serde_json::to_string(&entry).ok()?)))
-        .collect();
+    let (epoch, at) = (epoch(folder), jiff::Timestamp::now().as_second());
+    let lines = lines(entries.into_iter().map(|entry| Entry { epoch: epoch.clone(), at, ..entry }));
     if file.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
         let old = fs::read(&file).unwrap_or_default();
         let _ = fs::write(&file, &old[old.len() / 2..]);
@@ -75,25 +82,23 @@ pub(crate) fn append(folder: &Folder, entries: Vec<Entry>) {
     let _ = opened.and_then(|mut file| file.write_all(lines.as_bytes()));
 }
 
-/// The last form of each record that was written on this branch within a day, in order.
-pub(crate) fn recent(folder: &Folder) -> Vec<Entry> {
+/// The writes of each record within a day, and since git last replaced files.
+pub(crate) fn recent(folder: &Folder) -> Vec<Vec<Entry>> {
     let text = folder.read(&format!("{PRIVATE_DIR}/{FILE}")).ok().flatten().unwrap_or_default();
-    let (branch, since) = (branch(folder), jiff::Timestamp::now().as_second() - KEPT_SECONDS);
+    let (epoch, since) = (epoch(folder), jiff::Timestamp::now().as_second() - KEPT_SECONDS);
     let entries = text.content.lines().filter_map(|line| serde_json::from_str::<Entry>(line).ok());
-    let (mut latest, mut places) = (Vec::<Entry>::new(), BTreeMap::new());
-    for entry in entries.filter(|e| e.version == VERSION && e.branch == branch && e.at >= since) {
-        let place = *places.entry((entry.file.clone(), entry.id.clone())).or_insert(latest.len());
-        match latest.get_mut(place) {
-            Some(known) => {
-                known.earlier.extend(entry.earlier);
-                known.text = entry.text;
-            }
-            None => latest.push(entry),
+    let (mut records, mut places) = (Vec::<Vec<Entry>>::new(), BTreeMap::new());
+    for entry in entries.filter(|e| e.version == VERSION && e.epoch == epoch && e.at >= since) {
+        let place = *places.entry((entry.file.clone(), entry.id.clone())).or_insert(records.len());
+        match records.get_mut(place) {
+            Some(writes) => writes.push(entry),
+            None => records.push(vec![entry]),
         }
     }
-    latest
+    records
 }
 
-pub(crate) fn forget(folder: &Folder) {
-    let _ = folder.private(FILE).map(fs::remove_file);
+pub(crate) fn forget(folder: &Folder, goes: impl Fn(&Entry) -> bool) {
+    let kept = lines(recent(folder).into_iter().flatten().filter(|entry| !goes(entry)));
+    let _ = folder.private(FILE).map(|file| fs::write(file, kept));
 }

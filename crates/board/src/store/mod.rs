@@ -43,7 +43,7 @@ impl Folder {
             return Err(BoardError::input(
                 "no-place",
                 message,
-                "keep the board in a sub-folder, with -C",
+                "keep the board in a sub-folder: `baba -C FOLDER board add TEXT`",
             ));
         }
         let path = self.dir.join(name);

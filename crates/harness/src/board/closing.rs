@@ -62,7 +62,7 @@ impl Desk {
         if gate.is_approved || attendant.allows(&gate) {
             return Ok(gate.command);
         }
-        let shown = baba_repo::secret::mask_command(&gate.command);
+        let shown = baba_board::shown_command(&gate.command);
         Err(BoardError::refused(
             "gate-not-approved",
             format!("the gate of {} is {shown:?}, which this user has not approved", task.id),
@@ -96,13 +96,7 @@ impl Desk {
                 self.rerun(&ids, is_overtaken, completion.limit, attendant, &mut refusals)?;
             }
         }
-        let close =
-            |id: String| match refusals.remove(&id).map_or_else(|| self.close(&id, attendant), Err)
-            {
-                Err(cause @ BoardError::Refused(_)) => Ok(Closing::Refused { id, cause }),
-                other => other,
-            };
-        ids.into_iter().map(close).collect()
+        self.close(&ids, refusals, attendant)
     }
 
     /// Tasks that share a gate share one run of it.
@@ -144,28 +138,68 @@ impl Desk {
         Ok(())
     }
 
-    fn close(&self, id: &str, attendant: &dyn Attendant) -> Result<Closing> {
-        let board = self.board();
-        let task = board.find(id)?;
-        let sensitivity = rationale::found(task, &self.root);
-        let mut now = self.circumstances()?;
-        let packet = board.packet(task, &now, sensitivity.as_ref())?;
-        let is_ripe = task.strategic && !task.status.is_closed() && packet.blocker.is_none();
-        let closer = is_ripe
-            .then(|| attendant.closes(&packet))
-            .flatten()
-            .map_or(Closer::Unattended, Closer::Person);
-        if closer != Closer::Unattended {
-            // The question may have stood for hours.
-            now = self.circumstances()?;
+    /// The tree is read once, and the board written once, however many tasks there are.
+    fn close(
+        &self,
+        ids: &[String],
+        mut refusals: BTreeMap<String, BoardError>,
+        attendant: &dyn Attendant,
+    ) -> Result<Vec<Closing>> {
+        let (board, mut now, mut pending) = (self.board(), self.circumstances()?, Vec::new());
+        for id in ids.iter().filter(|id| !refusals.contains_key(*id)) {
+            let task = board.find(id)?;
+            let sensitivity = rationale::found(task, &self.root);
+            let packet = task
+                .strategic
+                .then(|| board.packet(task, &now, sensitivity.as_ref()))
+                .transpose()?;
+            let ripe = packet
+                .as_ref()
+                .filter(|packet| !task.status.is_closed() && packet.blocker.is_none());
+            let closer = ripe
+                .and_then(|packet| attendant.closes(packet))
+                .map_or(Closer::Unattended, Closer::Person);
+            if closer != Closer::Unattended {
+                // The question may have stood for hours.
+                now = self.circumstances()?;
+            }
+            pending.push((id, sensitivity, closer, packet));
         }
-        let task = Board::edit(&self.root, |draft| {
-            draft.complete(id, &now, sensitivity.as_ref(), &closer)
+        let mut closed = BTreeMap::new();
+        Board::edit(&self.root, |draft| {
+            // One that is completed may be what another waits for.
+            loop {
+                let count = closed.len();
+                for (id, sensitivity, closer, packet) in &mut pending {
+                    if closed.contains_key(*id) {
+                        continue;
+                    }
+                    match draft.complete(id, &now, sensitivity.as_ref(), closer) {
+                        Ok(task) => drop(closed.insert(*id, (task, packet.take()))),
+                        Err(cause @ BoardError::Refused(_)) => {
+                            drop(refusals.insert((*id).clone(), cause))
+                        }
+                        Err(other) => return Err(other),
+                    }
+                }
+                if closed.len() == count {
+                    return Ok(());
+                }
+            }
         })?;
-        Ok(if task.status == Status::Completed {
-            Closing::Completed(task)
-        } else {
-            Closing::Waiting(task, Box::new(packet))
-        })
+        let outcome = |id: &String| match closed.remove(id) {
+            Some((task, _)) if task.status == Status::Completed => Ok(Closing::Completed(task)),
+            Some((task, packet)) => {
+                let packet = packet.map_or_else(|| board.packet(&task, &now, None), Ok)?;
+                Ok(Closing::Waiting(task, Box::new(packet)))
+            }
+            None => {
+                let cause = refusals
+                    .remove(id)
+                    .unwrap_or_else(|| unreachable!("each task was closed or refused"));
+                Ok(Closing::Refused { id: id.clone(), cause })
+            }
+        };
+        ids.iter().map(outcome).collect()
     }
 }

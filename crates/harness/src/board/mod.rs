@@ -39,6 +39,10 @@ pub struct Gate {
     pub is_usual: bool,
 }
 
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
 fn unreadable(error: impl ToString) -> BoardError {
     BoardError::input("unreadable-settings", error.to_string(), "correct that and run again")
 }
@@ -92,11 +96,12 @@ impl Desk {
 
     /// Whoever works here, unless a call names someone.
     pub fn owner(&self) -> String {
-        let named = |variable| std::env::var(variable).ok().filter(|name| !name.trim().is_empty());
-        let known = named(OWNER_VARIABLE).or_else(|| git::user_name(&self.root));
-        known
-            .or_else(|| named("USER").or_else(|| named("USERNAME")))
-            .unwrap_or_else(|| "local".into())
+        variable(OWNER_VARIABLE).unwrap_or_else(|| self.person())
+    }
+
+    pub fn person(&self) -> String {
+        let account = || variable("USER").or_else(|| variable("USERNAME"));
+        git::user_name(&self.root).or_else(account).unwrap_or_else(|| "local".into())
     }
 
     pub fn claim(&self, owner: Option<&str>) -> Claim {

@@ -59,9 +59,15 @@ pub fn shared_dir(top: &Utf8Path) -> Option<Utf8PathBuf> {
     dir.join("objects").is_dir().then_some(dir)
 }
 
-/// What `HEAD` says for the work tree around `folder`: a branch, or a commit. No program is started.
-pub fn head_name(folder: &Utf8Path) -> Option<String> {
-    Some(crate::home::read(&own_dir(top(folder)?)?.join("HEAD")).ok()??.content.trim().to_owned())
+/// A mark that changes whenever git may have replaced the files around `folder`, as a plain commit
+/// does not. It is a place in the reflog. No program is started.
+pub fn last_move(folder: &Utf8Path) -> Option<String> {
+    let log = std::fs::read(own_dir(top(folder)?)?.join("logs/HEAD")).ok()?;
+    let is_move =
+        |line: &&[u8]| !line.is_empty() && memchr::memmem::find(line, b"\tcommit").is_none();
+    let after = log.rsplit(|byte| *byte == b'\n').take_while(|line| !is_move(line));
+    let end = log.len().saturating_sub(after.map(|line| line.len() + 1).sum());
+    Some(end.to_string()).filter(|_| end > 0)
 }
 
 /// Git's merge of three texts, and whether it is free of conflicts.

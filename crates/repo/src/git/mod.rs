@@ -15,7 +15,7 @@ pub use self::changes::{
     Changed, Comparison, Version, changes, changes_from, staged_against_merged, working_copy,
 };
 pub use self::clone::{
-    carried, configure, head_name, merge_text, recent_commits, shared_dir, user_name,
+    carried, configure, last_move, merge_text, recent_commits, shared_dir, user_name,
 };
 pub use self::commit::Commit;
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};

@@ -43,7 +43,7 @@ impl Call for BoardTaskComplete {
             let task = draft.find_open(&self.task_id)?;
             // A call that is tried again brings the same words.
             for note in given(&self.append_note).into_iter().chain(claim.as_deref()) {
-                if !task.notes.contains(note.trim()) {
+                if !format!("\n{}\n", task.notes).contains(&format!("\n{}\n", note.trim())) {
                     draft.note(&task.id, note)?;
                 }
             }

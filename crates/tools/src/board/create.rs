@@ -29,6 +29,8 @@ pub struct BoardTaskCreate {
     #[schemars(extend("unlisted" = true))]
     status: Option<Stage>,
     #[schemars(extend("unlisted" = true))]
+    owner: Option<String>,
+    #[schemars(extend("unlisted" = true))]
     provenance_origin: Option<String>,
     #[schemars(extend("unlisted" = true))]
     source_task_id: Option<String>,
@@ -70,7 +72,7 @@ impl Call for BoardTaskCreate {
             ..Task::default()
         };
         let desk = served.desk();
-        let claim = (status == Some(Status::InProgress)).then(|| desk.claim(None));
+        let claim = (status == Some(Status::InProgress)).then(|| desk.claim(given(&self.owner)));
         let task = Board::edit(desk.root(), |draft| {
             let id = draft.add(&task)?.id;
             draft.move_to(&id, status, claim.as_ref())

@@ -30,6 +30,8 @@ pub struct BoardQuery {
     needs_rationale: Option<bool>,
     #[schemars(extend("unlisted" = true))]
     rationale_required: Option<bool>,
+    #[schemars(extend("unlisted" = true))]
+    rationale_consistency: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -144,7 +146,11 @@ impl BoardQuery {
             }
         };
         tasks.retain(|task| {
-            self.needs_rationale.is_none_or(|wanted| !wanted || lacks_rationale(task))
+            // A rationale is kept in one place, so it never disagrees with another.
+            let consistency =
+                || if rationale::given(task).next().is_some() { "single-source" } else { "none" };
+            given(&self.rationale_consistency).is_none_or(|wanted| wanted == consistency())
+                && self.needs_rationale.is_none_or(|wanted| !wanted || lacks_rationale(task))
                 && self
                     .rationale_required
                     .is_none_or(|wanted| wanted == rationale::declared(task).is_some())
@@ -196,7 +202,7 @@ fn row<'t>(board: &Board, task: &'t Task, with_details: bool) -> Result<TaskRow<
     let details = || {
         let notes: Vec<_> = task.note_lines().rev().take(SHOWN_NOTES).collect();
         board.waits_for(task).map(|waits_for| Details {
-            gate: excerpt(&task.gate, 500),
+            gate: excerpt(&baba_board::shown_command(&task.gate), 500),
             strategic: task.strategic,
             waits_for,
             files: short(&task.files),

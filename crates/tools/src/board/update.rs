@@ -63,6 +63,12 @@ impl Call for BoardUpdate {
 
     fn run(self, served: &Served) -> Result<String, ToolError> {
         let (desk, status) = (served.desk(), self.status.map(Status::from));
+        if given(&self.owner).is_some() && status.is_none() {
+            return Err(ToolError::with_remedy(
+                "an owner comes with a claim",
+                "Set status to in-progress too.",
+            ));
+        }
         let claim = (status == Some(Status::InProgress)).then(|| desk.claim(given(&self.owner)));
         let kind = given(&self.rationale_kind).filter(|kind| KINDS.contains(kind));
         let changes = Changes { milestone: self.milestone, ..Changes::default() };

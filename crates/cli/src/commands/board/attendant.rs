@@ -65,6 +65,6 @@ impl Attendant for Terminal<'_> {
     fn closes(&self, packet: &Packet) -> Option<String> {
         self.has_person().then_some(())?;
         self.ui.print(&plain(packet)).ok()?;
-        self.agrees("Close this task?").then(|| self.desk.owner())
+        self.agrees("Close this task?").then(|| self.desk.person())
     }
 }

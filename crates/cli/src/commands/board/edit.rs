@@ -42,7 +42,7 @@ struct Details {
 #[derive(clap::Args)]
 pub struct Add {
     /// What is to be done
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = prose)]
     text: String,
     /// An id of your own [default: a short random one]
     #[arg(long)]
@@ -88,7 +88,7 @@ pub struct Note {
     /// The task's id, or a part that only it has
     id: String,
     /// What to record
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = prose)]
     text: String,
 }
 
@@ -97,12 +97,34 @@ pub struct Cancel {
     /// The task's id, or a part that only it has
     id: String,
     /// Why
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = prose)]
     reason: Option<String>,
+}
+
+/// Text may start with a hyphen, as a list's item does, but a mistyped flag is no text.
+pub fn prose(text: &str) -> Result<String, &'static str> {
+    let is_flag = text.starts_with('-') && !text.contains(char::is_whitespace);
+    if is_flag { Err("there is no such flag") } else { Ok(text.to_owned()) }
+}
+
+/// An agent that can't complete a strategic task must not be rid of it by cancelling.
+fn confirm_cancel(id: &str, desk: &Desk, ui: &Ui) -> Result<(), Failure> {
+    let task = desk.board().find_live(id)?;
+    if task.strategic && !(Terminal { desk, ui }).agrees(&format!("Cancel {}?", task.id)) {
+        return Err(Failure::refusal(format!(
+            "{} is strategic, so only a person at a terminal can cancel it",
+            task.id
+        ))
+        .hint(format!("`baba board block {} TEXT` sets it aside", task.id)));
+    }
+    Ok(())
 }
 
 /// A gate that the user has typed needs no other approval. The task is stored by now, so a failure only warns.
 fn approve_typed(gate: Option<String>, desk: &Desk, ui: &Ui) {
+    if gate.as_ref().is_some_and(|gate| baba_board::shown_command(gate) != *gate) {
+        ui.warn("the gate seems to hold a secret, and is stored as typed. Take that from a variable instead.");
+    }
     if let Some(Err(cause)) =
         gate.filter(|gate| !gate.trim().is_empty()).map(|gate| desk.approve(&[gate]))
     {
@@ -157,6 +179,9 @@ pub fn update(args: Update, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
             "only a person at a terminal can make a task no longer strategic",
         ));
     }
+    if status == Some(Status::Cancelled) {
+        confirm_cancel(&id, desk, ui)?;
+    }
     let claim = (status == Some(Status::InProgress)).then(|| desk.claim(None));
     let task = Board::edit(desk.root(), |draft| {
         let id = draft.update(&id, &changes)?.id;
@@ -185,6 +210,7 @@ pub fn block(args: &Note, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
 }
 
 pub fn cancel(args: &Cancel, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
+    confirm_cancel(&args.id, desk, ui)?;
     let (task, waiting) = Board::edit(desk.root(), |draft| {
         let task = draft.cancel(&args.id, args.reason.as_deref().unwrap_or_default())?;
         let waiting: Vec<_> =

@@ -166,7 +166,7 @@ fn inspect(task: &Task, seen: &str, terminal: &Terminal<'_>) -> Result<Verificat
             ),
         ));
     }
-    let (person, tree) = (desk.owner(), desk.tree()?);
+    let (person, tree) = (desk.person(), desk.tree()?);
     Ok(Board::edit(desk.root(), |draft| draft.record_inspection(&task.id, &person, seen, &tree))?)
 }
 

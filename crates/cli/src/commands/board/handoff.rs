@@ -16,7 +16,7 @@ use crate::ui::{Ui, plain};
 #[command(after_help = "A list that you leave out stays as it is, and an empty value clears it.")]
 pub struct Checkpoint {
     /// Where the work stands [default: as the last handoff says]
-    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = super::edit::prose)]
     context: Option<String>,
     /// What to do next (repeatable)
     #[arg(long, value_name = "TEXT")]

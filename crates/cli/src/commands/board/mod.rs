@@ -74,6 +74,8 @@ enum Command {
     Archive(upkeep::Archive),
     /// Put back writes that another program undid
     Recover(upkeep::Recover),
+    /// Settle a merge's conflicts for one side, keeping all else of both
+    Resolve(upkeep::Resolve),
     /// Mirror the board to Markdown, GitHub or Gitea
     Sync(sync::Args),
     /// The merge driver, which git calls
@@ -91,7 +93,11 @@ fn root() -> Result<Utf8PathBuf, Failure> {
     let mut upwards = here
         .ancestors()
         .take_while(|dir| top.is_none_or(|top| dir.starts_with(top)) && !is_shared(dir));
-    upwards.find(|dir| Board::exists(dir)).map_or_else(project_root, |dir| Ok(dir.to_owned()))
+    if let Some(nearest) = upwards.find(|dir| dir.join(DIR).is_dir()) {
+        return Ok(nearest.to_owned());
+    }
+    // Eclipse keeps a file of that name.
+    project_root().map(|root| if root.join(DIR).is_file() { here.clone() } else { root })
 }
 
 pub fn run(args: Args, ui: &Ui) -> Result<Outcome, Failure> {
@@ -124,6 +130,7 @@ pub fn run(args: Args, ui: &Ui) -> Result<Outcome, Failure> {
         Command::Validate(args) => upkeep::validate(&args, desk, ui),
         Command::Archive(args) => upkeep::archive(&args, desk, ui),
         Command::Recover(args) => upkeep::recover(&args, desk, ui),
+        Command::Resolve(args) => upkeep::resolve(&args, desk, ui),
         Command::Sync(args) => sync::run(&args, desk, ui),
         Command::Merge(args) => upkeep::merge(&args, ui),
     };

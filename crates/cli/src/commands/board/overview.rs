@@ -151,8 +151,12 @@ pub fn run(desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
         );
         page.paragraph(2, DIM, &clip(&handoff.context, 230));
     }
-    let next =
-        [("complete", &candidates), ("show", &working), ("start", &ready), ("show", &blocked)];
+    let next = [
+        ("complete --verify", &candidates),
+        ("show", &working),
+        ("start", &ready),
+        ("show", &blocked),
+    ];
     if let Some((verb, task)) =
         next.into_iter().find_map(|(verb, tasks)| Some((verb, tasks.first()?)))
     {

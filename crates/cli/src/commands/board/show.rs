@@ -76,7 +76,7 @@ pub fn run(args: &Args, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
         ("Closed by", if task.strategic { "a person only".into() } else { String::new() }),
         (
             "Gate",
-            Some(task.gate.clone())
+            Some(baba_board::shown_command(&task.gate))
                 .filter(|gate| !gate.is_empty())
                 .or(default_gate)
                 .unwrap_or_default(),

@@ -1,8 +1,9 @@
-//! `validate`, `archive`, `recover` and the merge driver.
+//! `validate`, `archive`, `recover`, `resolve` and the merge driver.
 
 use std::collections::BTreeMap;
 
 use baba_board::Board;
+use baba_board::merge::Side;
 use baba_board::validate::{Problem, Weight};
 use baba_harness::board::Desk;
 use camino::Utf8PathBuf;
@@ -38,6 +39,17 @@ pub struct Recover {
     /// Accept the board as it is
     #[arg(long, conflicts_with = "apply")]
     forget: bool,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Resolve {
+    /// Keep this branch's value in each marked place
+    #[arg(long)]
+    ours: bool,
+    /// Keep the other's
+    #[arg(long)]
+    theirs: bool,
 }
 
 #[derive(clap::Args)]
@@ -104,20 +116,38 @@ pub fn recover(args: &Recover, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure>
         () if args.apply => {
             (Board::edit(desk.root(), |draft| draft.recover())?, "restored", "Put back.")
         }
-        () if args.forget => {
-            (Board::edit(desk.root(), |draft| draft.forget_lost())?, "forgotten", "Forgotten.")
-        }
+        () if args.forget => (desk.board().lost()?, "forgotten", "Forgotten."),
         () => (
             desk.board().lost()?,
             "lost",
             "Another program or git undid these. --apply puts them back, and --forget accepts it.",
         ),
     };
+    if (args.apply || args.forget) && !lost.is_empty() {
+        // Only now, so that a failed write can be tried again.
+        Board::edit(desk.root(), |draft| {
+            draft.forget(&lost);
+            Ok(())
+        })?;
+    }
     let rows: String = lost.iter().map(|lost| format!("{}  {}\n", lost.id, lost.file)).collect();
     match () {
         () if ui.wants_json() => ui.json(&BTreeMap::from([(key, lost)])),
         () if lost.is_empty() => ui.print("No write of the last day is missing.\n"),
         () => ui.print(&plain(format!("{rows}{ending}\n"))),
+    }?;
+    Ok(Outcome::Fine)
+}
+
+pub fn resolve(args: &Resolve, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
+    let side = if args.ours { Side::Ours } else { Side::Theirs };
+    let files = Board::edit(desk.root(), |draft| draft.resolve(side))?;
+    match () {
+        () if ui.wants_json() => ui.json(&BTreeMap::from([("resolved", files)])),
+        () if files.is_empty() => ui.print("No conflict is marked.\n"),
+        () => {
+            ui.print(&plain(format!("Resolved {}. `git add` them to go on.\n", files.join(", "))))
+        }
     }?;
     Ok(Outcome::Fine)
 }

@@ -91,10 +91,19 @@ pub fn warn_of_oddities(board: &Board, ui: &Ui) -> Result<(), Failure> {
     if let Some(flaw) = board.tasks()?.flaw() {
         ui.warn(&format!("{flaw}. It cannot be changed until that is corrected."));
     }
-    let mut odd = board.tasks()?.all().iter().filter(|task| task.status == Status::Unknown && !task.id.is_empty());
+    let mut odd = board
+        .tasks()?
+        .all()
+        .iter()
+        .filter(|task| task.status == Status::Unknown && !task.id.is_empty());
     if let Some(task) = odd.next() {
-        let others = Some(odd.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
-        ui.warn(&format!("the status of {}{} is none that we know. See `baba board validate`.", task.id, others.unwrap_or_default()));
+        let others =
+            Some(odd.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
+        ui.warn(&format!(
+            "the status of {}{} is none that we know. See `baba board validate`.",
+            task.id,
+            others.unwrap_or_default()
+        ));
     }
     Ok(())
 }

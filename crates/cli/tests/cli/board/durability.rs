@@ -135,3 +135,23 @@ fn a_write_that_another_program_undid_is_noticed_and_put_back() {
     project.board(&["recover", "--forget"]).exits(0);
     assert_eq!(project.json(&["board", "recover"])["lost"], json!([]));
 }
+
+#[test]
+fn an_undone_write_is_remembered_past_later_ones_and_git_raises_no_alarm() {
+    let project = repository(&[]);
+    project.add_task(&["First", "--id", "a"]);
+    let stale = project.read(TASKS);
+    project.board(&["note", "a", "Undone"]).exits(0);
+    project.write(TASKS, stale);
+    project.board(&["start", "a"]).exits(0);
+    project.board(&["note", "a", "Later"]).exits(0);
+    project.commit();
+    project.board(&["recover", "--apply"]).exits(0);
+    let task = project.task("a");
+    assert_eq!((&task["status"], &task["notes"]), (&json!("in-progress"), &json!("Later\nUndone")));
+    project.board(&["validate", "--strict"]).exits(0);
+
+    project.add_task(&["Put aside"]);
+    project.git(&["stash"]);
+    project.board(&["validate", "--strict"]).exits(0);
+}

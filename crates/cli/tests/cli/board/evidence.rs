@@ -303,3 +303,69 @@ fn our_own_commit_check_accepts_the_board() {
     project.git(&["add", "-A"]);
     assert_eq!(project.wrap(&["--staged"]), [""; 0]);
 }
+
+#[test]
+fn code_that_appears_during_a_run_and_a_failure_that_leaves_a_file_both_count() {
+    let project =
+        repository(&[("ROADMAP.md", "Vision\n"), ("tests/fixtures/.project/tasks.json", "{}")]);
+    project.add_task(&["Grows", "--id", "a", "--gate", "test -f new.py || touch new.py"]);
+    project.refuses(&["complete", "a", "--verify"], 1, "new.py changed while");
+    project.add_task(&["Flaky", "--id", "b", "--gate", "mkdir ../once || { touch crash; false; }"]);
+    project.board(&["verify", "b"]).exits(0);
+    project.board(&["verify", "b"]).exits(1);
+    std::fs::remove_file(project.root().join("crash")).unwrap();
+    project.refuses(&["complete", "b"], 1, "failed");
+    for file in ["ROADMAP.md", "tests/fixtures/.project/tasks.json"] {
+        project.board(&["verify", "a"]).exits(0);
+        project.write(file, "Other\n");
+        project.refuses(&["complete", "a"], 1, "files have changed");
+    }
+    project.board(&["verify", "a"]).exits(0);
+    project.board(&["render"]).exits(0);
+    project.board(&["complete", "a"]).exits(0);
+}
+
+#[test]
+fn a_new_board_in_a_sub_folder_sees_the_whole_tree_but_no_other_board() {
+    let project = repository(&[("lib.sh", "true"), (".project", "<eclipse/>")]);
+    for folder in ["app", "web"] {
+        project.write(&format!("{folder}/main.py"), "");
+        project.add_task(&["Work", "--id", "a", "--gate", "sh ../lib.sh", "-C", folder]);
+    }
+    project.board(&["verify", "a", "-C", "app"]).exits(0);
+    project.write("lib.sh", "false");
+    project.refuses(&["complete", "a", "-C", "app"], 1, "files have changed");
+    project.write("lib.sh", "true");
+    project.board(&["checkpoint", "Elsewhere", "-C", "web"]).exits(0);
+    project.commit();
+    project.board(&["complete", "a", "-C", "app"]).exits(0);
+}
+
+#[test]
+fn a_task_closes_after_its_dependencies_and_a_strategic_one_is_not_cancelled_unattended() {
+    let project = repository(&[]);
+    project.add_task(&["First", "--id", "a", "--gate", "true"]);
+    project.add_task(&["Second", "--id", "b", "--gate", "true", "--depends-on", "a"]);
+    project.refuses(&["complete", "b", "--verify"], 1, "waits for a");
+    project.board(&["complete", "b", "a", "--verify"]).exits(0);
+    project.add_task(&["Sell", "--id", "c", "--strategic"]);
+    project.refuses(&["cancel", "c"], 1, "only a person");
+    project.refuses(&["update", "c", "--status", "cancelled"], 1, "only a person");
+    assert_eq!(at_terminal(&project, &["cancel", "c"], &[], "y").0, 0);
+}
+
+#[test]
+fn a_secret_in_a_gate_goes_nowhere_else_and_paths_stay_readable() {
+    let (project, token) = (repository(&[]), format!("ghp_{}", "a1B2c3".repeat(6)));
+    let trace = "File '/home/ann/proj2/src/app7.py', line 3";
+    project.refuses(
+        &["add", "Loud", "--id", "a", "--gate", &format!("T={token} echo \"{trace}\"")],
+        0,
+        "secret",
+    );
+    assert_eq!(project.json(&["board", "verify", "a"])["evidence"], trace);
+    assert!(!project.board(&["show", "a"]).stdout.contains(&token));
+    project.board(&["update", "a", "--gate", "true"]).exits(0);
+    assert!(!project.read(TASKS).contains(&token));
+    project.refuses(&["add", "--prority"], 2, "no such flag");
+}

@@ -129,3 +129,58 @@ fn without_the_program_git_still_shows_both_sides() {
     let text = project.read(TASKS);
     assert!(["<<<<<<<", "Left", "Right"].iter().all(|part| text.contains(part)), "{text}");
 }
+
+#[test]
+fn no_line_of_a_note_or_a_handoff_is_lost() {
+    let (project, outcome) = merged(
+        &[
+            &["note", "a", "Run 1:\nFAILED"],
+            &["checkpoint", "Port"],
+            &["complete", "b", "--verify"],
+        ],
+        &[
+            &["note", "a", "Run 2:\nFAILED"],
+            &["checkpoint", "Starboard"],
+            &["complete", "b", "--verify"],
+        ],
+    );
+    outcome.exits(0);
+    assert_eq!(project.task("a")["notes"], "Old\nRun 2:\nFAILED\nRun 1:\nFAILED");
+    assert_eq!(project.stored(".project/handoff.json")["context"], "Starboard\nPort");
+
+    for note in ["Skipped", "Picked"] {
+        project.board(&["note", "a", note]).exits(0);
+        project.commit();
+    }
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["cherry-pick", "right"]);
+    assert_eq!(project.task("a")["notes"], "Old\nPicked");
+}
+
+#[test]
+fn what_only_looks_mergeable_is_a_conflict_that_resolve_settles() {
+    let (project, outcome) = merged(
+        &[&["complete", "a", "--verify"], &["add", "Left", "--id", "l"]],
+        &[&["update", "a", "--gate", "false"]],
+    );
+    assert!(outcome.exits(1).stderr.contains("one completed it"));
+    project.refuses(&["list"], 2, "board resolve");
+    project.board(&["resolve", "--ours"]).exits(0);
+    assert_eq!(project.task_ids(&["ready"]), ["a", "b", "l"]);
+
+    let (project, outcome) =
+        merged(&[&["cancel", "a"], &["archive"]], &[&["complete", "a", "--verify"], &["archive"]]);
+    outcome.exits(1);
+    project.board(&["resolve", "--theirs"]).exits(0);
+    assert_eq!(project.task("a")["status"], "cancelled");
+
+    let (project, outcome) = merged(
+        &[&["add", "Docs", "--id", "T-2", "--gate", "true"]],
+        &[&["add", "Fares", "--id", "T-2"]],
+    );
+    assert!(outcome.exits(1).stderr.contains("T-2-theirs"));
+    assert_eq!(
+        (&project.task("T-2")["gate"], &project.task("T-2-theirs")["description"]),
+        (&Value::Null, &json!("Docs"))
+    );
+}
