@@ -19,6 +19,7 @@ mod recover;
 pub mod resume;
 mod status;
 mod store;
+mod text;
 pub mod validate;
 pub mod watch;
 
@@ -33,28 +34,6 @@ pub use crate::records::{Decision, Requirement, Status, Task, Verification};
 pub use crate::recover::Lost;
 pub use crate::status::Claim;
 pub use crate::store::{Record, Table};
+pub use crate::text::{clip, excerpt, masked, shown_command};
 
 pub const DIR: &str = ".project";
-
-/// `text` on one line of at most `chars` characters.
-pub fn clip(text: &str, chars: usize) -> String {
-    let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
-    let mut line: Vec<_> = words.skip(1).take(chars + 1).collect();
-    if line.len() > chars {
-        line.truncate(chars.saturating_sub(1));
-        line.push('…');
-    }
-    String::from_iter(line)
-}
-
-/// [`clip`] with secrets masked, for what leaves the board.
-pub fn excerpt(text: &str, chars: usize) -> String {
-    // A secret that the cut would halve must be seen whole.
-    const LONGEST_SECRET: usize = 600;
-    clip(&baba_gates::mask_prose(&clip(text, chars + LONGEST_SECRET)), chars)
-}
-
-/// A command with its secrets masked, however weak they are.
-pub fn shown_command(command: &str) -> String {
-    baba_repo::secret::mask_command(&baba_gates::mask_prose(command)).into_owned()
-}

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use baba_board::{Board, Status, Task, clip};
-use baba_repo::secret;
 
 const MAX_TITLE_CHARS: usize = 2000;
 /// Notes that start with this are about mirrors, and so are not shown in them.
@@ -37,16 +36,11 @@ pub(crate) fn mask(text: &str, secrets: &[String]) -> String {
     if text.is_empty() {
         return String::new();
     }
-    let mut is_in_key = false;
-    let lines = text.lines().map(|line| {
-        let is_edge = line.contains("PRIVATE KEY-----");
-        is_in_key = if is_edge { !line.contains("-----END") } else { is_in_key };
-        if is_edge || is_in_key { "****".into() } else { line.replace(char::is_control, " ") }
-    });
+    let lines = text.lines().map(|line| line.replace(char::is_control, " "));
     let text = lines.collect::<Vec<_>>().join("\n");
     let known = secrets.iter().filter(|secret| !secret.is_empty());
     let text = known.fold(text, |text, secret| text.replace(secret, "****"));
-    secret::mask(&baba_gates::mask(&text)).into_owned()
+    baba_board::masked(&text)
 }
 
 /// The title of a description, and the rest.
@@ -90,7 +84,7 @@ impl<'b> Dealer<'b> {
             priority: task.stated_priority(),
             milestone: line(&task.milestone),
             owner: line(&task.owner),
-            gate: line(&secret::mask_command(&task.gate)),
+            gate: line(&baba_board::shown_command(&task.gate)),
             is_strategic: task.strategic,
             acceptance_criteria: task.acceptance_criteria.iter().map(|text| line(text)).collect(),
             files: task.files.iter().map(|text| line(text)).collect(),

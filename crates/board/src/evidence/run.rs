@@ -72,26 +72,10 @@ fn ending_of(output: &str) -> String {
         text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..].to_owned()
     };
     let plain = without_own_secrets(&without_escapes(&last(output, MASKED_BYTES)));
-    // Any word that looks random may be a secret, but a path or a place is what the reader needs.
-    let masked = baba_gates::mask_prose(&plain);
-    let words = masked.split_inclusive(|c: char| c.is_whitespace() || "\"'`".contains(c));
-    let masked: String = words
-        .map(|word| {
-            if word.len() < MIN_SECRET_CHARS || word.contains(['/', '\\', ':', '.']) {
-                word.to_owned()
-            } else {
-                baba_gates::mask(word)
-            }
-        })
-        .collect();
-    let (mut lines, mut is_in_key) = (Vec::new(), false);
-    for line in masked.trim_end().lines() {
-        let is_edge = line.contains("PRIVATE KEY-----");
-        is_in_key = if is_edge { !line.contains("-----END") } else { is_in_key };
-        // A progress bar draws over itself.
-        let shown = line.trim_end().rsplit('\r').next().unwrap_or(line);
-        lines.push(if is_in_key && !is_edge { "****" } else { shown });
-    }
+    let masked = crate::masked(&plain);
+    // A progress bar draws over itself.
+    let shown = masked.trim_end().lines().filter_map(|line| line.trim_end().rsplit('\r').next());
+    let lines: Vec<_> = shown.collect();
     last(&lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n"), KEPT_BYTES)
 }
 

@@ -216,3 +216,11 @@ fn the_overview_fits_a_terminal_and_defuses_control_characters() {
         assert!(shown.contains(part), "{part} in {shown}");
     }
 }
+
+#[test]
+fn a_mirror_keeps_paths_readable() {
+    let project = repository(&[]);
+    project.add_task(&["Mend src/v2/hull7_Plan9.py:120", "--id", "a"]);
+    project.board(&["sync", "--obsidian", "vault", "--apply"]).exits(0);
+    assert!(project.read("vault/tasks/a.md").contains("src/v2/hull7_Plan9.py:120"));
+}
