@@ -25,7 +25,7 @@ pub(crate) struct Block {
 impl Block {
     /// The first one in `text`, which `place` names.
     pub fn find(text: &str, place: &str) -> Result<Option<Self>> {
-        let mut lines = lines(text);
+        let mut lines = outside_fences(text).into_iter();
         let start = lines.find_map(|(range, line)| {
             let mut words = line.strip_prefix(START)?.strip_suffix("-->")?.split_whitespace();
             Some((range, words.next()?.parse::<u32>().ok()?, words))
@@ -62,6 +62,35 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
         let start = std::mem::replace(offset, *offset + line.len());
         Some((start..start + line.trim_end_matches(['\r', '\n']).len(), line.trim_end()))
     })
+}
+
+/// Markers that someone quotes in a code block are theirs. A fence that is never closed hides nothing.
+fn outside_fences(text: &str) -> Vec<(Range<usize>, &str)> {
+    let (mut kept, mut open) = (Vec::new(), None::<(&str, usize)>);
+    for (range, line) in lines(text) {
+        let fence = ["```", "~~~"].into_iter().find(|fence| line.trim_start().starts_with(fence));
+        kept.push((range, line));
+        match (open, fence) {
+            (Some((opener, at)), Some(fence)) if opener == fence => {
+                kept.truncate(at);
+                open = None;
+            }
+            (None, Some(fence)) => open = Some((fence, kept.len() - 1)),
+            _ => {}
+        }
+    }
+    kept
+}
+
+/// What a sync would write into a half-merged file could be lost with either side.
+pub(crate) fn refuse_conflict(text: &str, file: &str) -> Result<()> {
+    match lines(text).find(|(_, line)| line.starts_with("<<<<<<< ")) {
+        Some((range, _)) => {
+            let message = format!("{file}:{}: a merge conflict", text::line_at(text, range.start));
+            Err(MirrorError::new(Severity::Failed, message, "resolve it first"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// The id is a JSON string in which nothing can end a word or a comment.

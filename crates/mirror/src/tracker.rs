@@ -45,7 +45,6 @@ impl Tracker {
     }
 
     fn item(&self, issue: &Issue) -> Result<Item> {
-        let block = Block::find(&issue.body, &issue.url)?;
         let state = match issue.state() {
             IssueState::Open => State::Open,
             IssueState::Completed => State::Done,
@@ -60,6 +59,9 @@ impl Tracker {
             ..Item::default()
         };
         item.fields.insert(LABELS.into(), joined(names().filter(|n| n.starts_with(OUR_LABELS))));
+        // No stranger's issue may stop the sync.
+        let block = Block::find(&issue.body, &issue.url)
+            .or_else(|error| item.is_ignored.then_some(None).ok_or(error))?;
         if let Some(Block { id, written, body, .. }) = block {
             item.fields.insert(BODY.into(), body);
             (item.task, item.written) = (Some(id), written);

@@ -10,6 +10,8 @@ const TAG_END: &str = " -->";
 pub(super) struct Entry {
     /// On one line, without the box and our tag.
     pub text: String,
+    /// The mark of the last one above it.
+    pub heading: String,
     pub task: Option<String>,
     pub state: State,
     pub is_nested: bool,
@@ -28,12 +30,15 @@ pub(super) fn tag(task: &str) -> String {
 /// Lists in code, comments and front matter are none.
 pub(super) fn find(content: &str) -> Vec<Entry> {
     // Of the same length, so that every place holds in `content` too.
-    let content =
-        &if content.contains('\n') { content.into() } else { content.replace('\r', "\n") };
+    let content = if content.contains('\n') { content.into() } else { content.replace('\r', "\n") };
+    let content = &without_hidden(&content);
     let (mut entries, mut depth, mut open) = (Vec::new(), 0, None);
     let parser = Parser::new_ext(content, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+    let mut heading = String::new();
     for (event, range) in parser.into_offset_iter() {
         match event {
+            // A bare `-` below an item, as while someone types the next, makes a heading of it.
+            Event::Start(Tag::Heading { .. }) if open.is_some_and(|(start, end)| start == end) => {}
             Event::Start(Tag::Paragraph | Tag::Emphasis | Tag::Strong)
             | Event::Start(Tag::Link { .. } | Tag::Image { .. })
             | Event::SoftBreak
@@ -46,8 +51,12 @@ pub(super) fn find(content: &str) -> Vec<Entry> {
             }
             block => {
                 let ended = open.take();
-                entries.extend(ended.and_then(|(start, end)| read(content, start, end, depth > 1)));
+                let entry = ended.and_then(|(start, end)| read(content, start, end, depth > 1));
+                entries.extend(entry.map(|entry| Entry { heading: heading.clone(), ..entry }));
                 match block {
+                    Event::Start(Tag::Heading { .. }) => {
+                        heading = crate::fields::mark(content[range].trim())
+                    }
                     Event::Start(Tag::Item) => {
                         (depth, open) = (depth + 1, Some((range.start, range.start)));
                     }
@@ -58,6 +67,20 @@ pub(super) fn find(content: &str) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// Obsidian hides what stands between two lines of `%%`. It becomes blanks.
+fn without_hidden(content: &str) -> String {
+    let marks: Vec<_> =
+        crate::block::lines(content).filter(|(_, line)| line.trim() == "%%").collect();
+    let mut shown = content.as_bytes().to_vec();
+    for [(open, _), (close, _)] in marks.as_chunks().0 {
+        shown[open.start..close.end]
+            .iter_mut()
+            .filter(|byte| **byte != b'\n')
+            .for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8_lossy(&shown).into_owned()
 }
 
 fn read(content: &str, start: usize, end: usize, is_nested: bool) -> Option<Entry> {
@@ -75,13 +98,33 @@ fn read(content: &str, start: usize, end: usize, is_nested: bool) -> Option<Entr
         }
         _ => (State::Open, None, item),
     };
-    let tagged = text.rsplit_once(TAG_START).and_then(|(before, rest)| {
+    // Obsidian finds a block's id only at the end of its line.
+    let is_block_id =
+        |id: &str| !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let (text, end) = match text.rsplit_once(" ^").filter(|(_, id)| is_block_id(id)) {
+        Some((before, id)) => (before, end - id.len() - 2),
+        None => (text, end),
+    };
+    let is_outside_code = |(before, _): &(&str, &str)| {
+        before.matches('`').count() % 2 == 0 || text.matches('`').count() % 2 == 1
+    };
+    let tagged = text.rsplit_once(TAG_START).filter(is_outside_code).and_then(|(before, rest)| {
         let (task, after) = rest.split_once(TAG_END)?;
         Some((format!("{before}{after}"), Some(task.to_owned())))
     });
+    let is_newer =
+        tagged.is_none() && text.rsplit_once("<!-- baba v").filter(is_outside_code).is_some();
     let (text, task) = tagged.unwrap_or((text.to_owned(), None));
     let lines = text.lines().map(|line| line.trim_start_matches(['>', ' ', '\t']));
     let words: Vec<_> = lines.flat_map(str::split_whitespace).collect();
-    let is_newer = task.is_none() && text.contains("<!-- baba v");
-    Some(Entry { text: words.join(" "), task, state, is_nested, tick, end, is_newer })
+    Some(Entry {
+        text: words.join(" "),
+        heading: String::new(),
+        task,
+        state,
+        is_nested,
+        tick,
+        end,
+        is_newer,
+    })
 }

@@ -58,11 +58,7 @@ impl Mirror for Checklist {
             return Err(self.failure(" does not exist", "name it from the repository's root"));
         }
         let content = self.content.as_deref().unwrap_or_default();
-        let conflict = crate::block::lines(content).find(|(_, line)| line.starts_with("<<<<<<< "));
-        if let Some((range, _)) = conflict {
-            let cause = format!(":{}: a merge conflict", text::line_at(content, range.start));
-            return Err(self.failure(&cause, "resolve it first"));
-        }
+        crate::block::refuse_conflict(content, &self.file)?;
         let (mut items, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
         for entry in entries::find(content) {
             if entry.is_newer {
@@ -77,10 +73,10 @@ impl Mirror for Checklist {
             if !is_item {
                 continue;
             }
-            // Until it has its tag, a line is known by its words.
-            let count = counts.entry(entry.text.clone()).and_modify(|n| *n += 1).or_insert(1);
-            let key =
-                entry.task.clone().unwrap_or_else(|| format!("{}-{count}", mark(&entry.text)));
+            // Until it has its tag, a line is known by its words and its heading.
+            let words = mark(&format!("{}\n{}", entry.heading, entry.text));
+            let count = counts.entry(words.clone()).and_modify(|n| *n += 1).or_insert(1);
+            let key = entry.task.clone().unwrap_or_else(|| format!("{words}-{count}"));
             let (task, fields) = (entry.task.clone(), entry.state.with_title(&entry.text));
             items.push(Item { key: key.clone(), task, fields, ..Item::default() });
             self.entries.entry(key).or_insert(entry);

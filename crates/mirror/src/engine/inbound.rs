@@ -1,13 +1,13 @@
 //! What the board takes from a mirror: new tasks, new words, and closes that have their evidence.
 //! Nothing else comes in, and so never a gate.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use baba_board::evidence::rationale::{self, Sensitivity};
 use baba_board::evidence::{Circumstances, Closer};
 use baba_board::{BoardError, Changes, Draft, Result, Status, Task, derived_id};
 
-use super::links::{Entry, Link, pair};
+use super::links::{Entry, Link, pair, seed};
 use super::rules::{Case, title_of};
 use super::{Action, Change, Session, Standing};
 use crate::card::{Dealer, split};
@@ -26,6 +26,16 @@ impl Session<'_> {
     pub(super) fn take_in(&mut self, standing: &mut Standing) -> Result<()> {
         if self.report.role == Role::View {
             return Ok(());
+        }
+        if self.report.role == Role::Source {
+            let known: HashSet<_> = standing.entries.iter().map(|entry| &entry.task.id).collect();
+            let open = self
+                .items
+                .iter()
+                .filter(|item| !item.is_ignored && State::given(&item.fields) == State::Open);
+            self.report
+                .behind
+                .extend(open.filter_map(|item| item.task.clone()).filter(|id| !known.contains(id)));
         }
         let mut intake = self.intake(standing)?;
         if intake.added.is_empty() && intake.reworded.is_empty() && intake.completed.is_empty() {
@@ -92,11 +102,10 @@ impl Session<'_> {
             if description.is_empty() {
                 continue;
             }
-            // Two clones give one item the same id, so their boards merge into one task.
-            let seed = format!("{name} {}", item.key);
-            let id = derived_id(&seed, |id| taken.contains(&id.to_lowercase()));
+            let id = derived_id(&seed(name, item), |id| taken.contains(&id.to_lowercase()));
             taken.insert(id.to_lowercase());
-            let link = Link::to(item, marks(&State::Open.with_title(&description)));
+            let link =
+                Link::to(item, self.report.role, marks(&State::Open.with_title(&description)));
             let task = Task { id, description, status: Status::Planned, ..Task::default() };
             added.push(Entry { task, links: [(name.clone(), link)].into(), ..Entry::default() });
         }
@@ -109,12 +118,16 @@ impl Session<'_> {
         let completed = intake.completed.iter().map(|(at, _)| &entries[*at]);
         let completed =
             completed.map(|e| (if e.task.strategic { Action::Wait } else { Action::Complete }, e));
+        let new_titles: HashMap<_, _> =
+            intake.reworded.iter().map(|(at, title)| (&entries[*at].task.id, title)).collect();
         for (action, entry) in added.chain(reworded).chain(completed) {
+            let words =
+                new_titles.get(&entry.task.id).map_or(&entry.task.description, |title| title);
             self.taken_in.insert(entry.task.id.clone());
             self.report.changes.push(Change {
                 action,
                 task: Some(entry.task.id.clone()),
-                title: split(&crate::card::mask(&entry.task.description, self.options.secrets)).0,
+                title: split(&crate::card::mask(words, self.options.secrets)).0,
                 item: entry.links.get(&self.report.name).and_then(|link| link.url.clone()),
                 fields: Vec::new(),
             });

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use baba_board::{Board, BoardError, Draft, Result, Task};
+use baba_board::{Board, BoardError, Draft, Result, Task, derived_id};
 use serde::{Deserialize, Serialize};
 
-use crate::{Item, Marks};
+use crate::{Item, Marks, Role};
 
 const VERSION: u64 = 1;
 
@@ -17,6 +17,9 @@ pub(super) struct Link {
     pub key: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// The mirror was the task's source.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub source: bool,
     /// Each field when both sides last agreed on it.
     #[serde(skip_serializing_if = "Marks::is_empty")]
     pub agreed: Marks,
@@ -26,11 +29,18 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn to(item: &Item, agreed: Marks) -> Self {
+    pub fn to(item: &Item, role: Role, agreed: Marks) -> Self {
         // It goes into a note, where a bracket or a new line could pass for one of the board's tags.
         let is_plain = |url: &String| !url.contains(char::is_whitespace) && !url.contains("[r");
         let url = item.url.clone().filter(|url| is_plain(&url.to_lowercase()));
-        Self { version: VERSION, key: item.key.clone(), url, agreed, noted: None }
+        Self {
+            version: VERSION,
+            key: item.key.clone(),
+            url,
+            source: role == Role::Source,
+            agreed,
+            noted: None,
+        }
     }
 
     pub fn place(&self) -> &str {
@@ -94,6 +104,11 @@ impl Entry {
     }
 }
 
+/// Two clones give one item the same id, so their boards merge into one task.
+pub(super) fn seed(mirror: &str, item: &Item) -> String {
+    format!("{mirror} {}", item.key)
+}
+
 /// For each entry, the items that are for it: first the linked one, then the oldest.
 pub(super) fn pair<'i>(entries: &[Entry], mirror: &str, items: &'i [Item]) -> Vec<Vec<&'i Item>> {
     let (mut by_key, mut by_task) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
@@ -103,10 +118,17 @@ pub(super) fn pair<'i>(entries: &[Entry], mirror: &str, items: &'i [Item]) -> Ve
             None => drop(by_key.entry(&item.key).or_insert(item)),
         }
     }
+    // A line that has lost its tag still gives the id that it gave before.
+    let untagged = by_key.values().filter(|item| item.url.is_none());
+    let by_first_id: HashMap<_, _> =
+        untagged.map(|item| (derived_id(&seed(mirror, item), |_| false), *item)).collect();
     let items_of = |entry: &Entry| {
         let key = entry.links.get(mirror).map(|link| &link.key);
         let mut own = by_task.get(&entry.task.id).cloned().unwrap_or_default();
         own.extend(key.and_then(|key| by_key.get(key)));
+        if own.is_empty() && !entry.task.status.is_closed() {
+            own.extend(by_first_id.get(&entry.task.id));
+        }
         own.sort_by_key(|item| Some(&item.key) != key);
         own
     };

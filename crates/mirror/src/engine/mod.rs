@@ -15,7 +15,7 @@ use camino::Utf8Path;
 
 use self::links::Entry;
 pub use self::report::{Action, Change, Disagreement, Report};
-use crate::{Item, Mirror};
+use crate::{Item, Mirror, MirrorError, Role, Severity};
 
 pub struct Options<'a> {
     /// Without it, nothing is written anywhere.
@@ -50,7 +50,8 @@ pub fn sync(
     let mut sessions = Vec::new();
     for mirror in mirrors {
         let mut report = Report::new(mirror.name(), mirror.role());
-        let items = mirror.read().map_err(|error| report.errors.push(error)).unwrap_or_default();
+        let items = refuse_new_role(&report, &standing, options).and_then(|()| mirror.read());
+        let items = items.map_err(|error| report.errors.push(error)).unwrap_or_default();
         let taken_in = HashSet::new();
         sessions.push(Session { mirror: &mut **mirror, items, report, taken_in, options });
     }
@@ -64,6 +65,24 @@ pub fn sync(
         session.give_out(&mut standing)?;
     }
     Ok(sessions.into_iter().map(|session| session.report).collect())
+}
+
+/// As a copy, a team's tracker would be sent every local task.
+fn refuse_new_role(
+    report: &Report,
+    standing: &Standing,
+    options: &Options<'_>,
+) -> crate::Result<()> {
+    let was_source = || {
+        standing.entries.iter().any(|entry| {
+            entry.links.get(&report.name).is_some_and(|link| link.source && !entry.is_archived)
+        })
+    };
+    if report.role == Role::Copy && !options.overwrite && was_source() {
+        let remedy = "add `--issues source`; --overwrite makes it a copy of the whole board";
+        return Err(MirrorError::new(Severity::Refused, "it has been a source of tasks", remedy));
+    }
+    Ok(())
 }
 
 /// The board as last read. In a dry run, `entries` also hold the changes that were not made.

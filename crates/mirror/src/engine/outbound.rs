@@ -94,7 +94,7 @@ impl Session<'_> {
         }
         let is_update =
             !verdict.changed.is_empty() || role != Role::Source && verdict.written != item.written;
-        let mut link = Link::to(&item, std::mem::take(&mut verdict.agreed));
+        let mut link = Link::to(&item, role, std::mem::take(&mut verdict.agreed));
         if self.options.apply && is_update {
             let is_unmarked = item.written.is_empty();
             let written = if is_unmarked { &link.agreed } else { &verdict.written };
@@ -123,7 +123,7 @@ impl Session<'_> {
                     let item = self.mirror.create(&card.id, &self.mirror.fields(card))?;
                     let agreed = Some(&item.written).filter(|written| !written.is_empty());
                     let agreed = agreed.cloned().unwrap_or_else(|| marks(&item.fields));
-                    turn.link = Some(Link::to(&item, agreed));
+                    turn.link = Some(Link::to(&item, self.report.role, agreed));
                 }
             }
         }

@@ -78,7 +78,11 @@ impl Case<'_> {
             self.role == Role::Source || State::given(&other.fields) == State::Open
         };
         if let Some(other) = duplicates.iter().find(is_live).filter(|_| self.role != Role::Inbox) {
-            verdict.dispute("duplicate", &other.key, "a second item names this task");
+            verdict.dispute(
+                "duplicate",
+                &other.key,
+                "a second item names this task: take our comment out of one",
+            );
         }
         match self.role {
             Role::Inbox => {}

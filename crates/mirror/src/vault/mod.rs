@@ -50,6 +50,7 @@ impl Vault {
     /// Sets our part of a page that is only for reading. Says whether that changes it.
     fn put(&mut self, file: &str, id: &str, body: &str) -> Result<bool> {
         let old = self.plan.read(file)?.unwrap_or_default();
+        block::refuse_conflict(&old, file)?;
         let new = match Block::find(&old, file)? {
             Some(block) if block.body == body => return Ok(false),
             Some(block) => block.rewrite(&old, &Marks::new(), Some(body)),
@@ -100,6 +101,7 @@ impl Mirror for Vault {
         for file in files {
             let page = self.plan.read(&file)?.unwrap_or_default();
             let Some(block) = Block::find(&page, &file)? else { continue };
+            block::refuse_conflict(&page, &file)?;
             let property = |key: &&str| Some(((*key).to_owned(), front_matter::get(&page, key)?));
             let mut fields: Fields = PROPERTIES.iter().filter_map(property).collect();
             fields.entry("status".into()).and_modify(|word| *word = word.to_lowercase());

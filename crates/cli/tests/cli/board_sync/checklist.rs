@@ -110,3 +110,38 @@ fn an_unusable_file_is_named_and_left() {
     let stderr = with_list("").sync(&["--checklist", "PLAN.md"]).exits(2).stderr;
     assert!(stderr.contains("PLAN.md does not exist"), "{stderr}");
 }
+
+fn listed(text: &str) -> Synced {
+    Synced { args: vec!["--checklist=TODO.md".into()], ..Synced::with(&[("TODO.md", text)]) }
+}
+
+#[test]
+fn obsidians_syntax_a_quoted_tag_and_a_half_typed_item_are_understood() {
+    let synced = listed(
+        "- [ ] Oil ^b1\n- [ ] Show `<!-- baba v1 ID -->`\n- [ ] Paint\n  -\n\n%%\n- [ ] Hidden\n%%\n",
+    );
+    synced.settle(0);
+    assert_eq!(synced.each("description"), ["Oil", "Show `<!-- baba v1 ID -->`", "Paint"]);
+    assert!(synced.read("TODO.md").contains("--> ^b1\n"));
+}
+
+#[test]
+fn a_line_that_lost_its_tag_finds_its_task_and_a_stray_tag_is_reported() {
+    let synced = listed("- [ ] Oil\n");
+    synced.settle(0);
+    let tagged = synced.read("TODO.md");
+    synced.baba(&["fix", "--undo"]).exits(0);
+    synced.sync(&["--apply"]).exits(0);
+    assert_eq!((synced.tasks().len(), synced.read("TODO.md")), (1, tagged.clone()));
+    assert!(listed(&tagged).sync(&[]).stdout.contains("Pull it first"));
+}
+
+#[test]
+fn the_same_words_under_another_heading_are_another_task() {
+    let ids = ["API", "Web"].map(|heading| {
+        let synced = listed(&format!("## {heading}\n\n- [ ] Write tests\n"));
+        synced.settle(0);
+        synced.each("id")
+    });
+    assert_ne!(ids[0], ids[1]);
+}

@@ -148,3 +148,16 @@ fn an_inbox_item_reaches_the_tracker_and_its_page_in_one_run() {
     let page = project.read(&format!("vault/tasks/{}.md", project.each("id")[0]));
     assert!(page.contains("acme/shop/issues/1"), "{page}");
 }
+
+#[test]
+fn a_source_does_not_become_a_copy_by_a_forgotten_flag() {
+    let (github, project) = GitHub::with_project(&["--label", "agents"]);
+    github.state().open(&json!({ "title": "Theirs", "labels": ["agents"] }));
+    github
+        .state()
+        .open(&json!({ "title": "A stranger's", "body": "<!-- baba mirror v9 \"X\" -->" }));
+    project.sync(&["--issues", "source", "--apply"]).exits(0);
+    project.add("mine", "Private", &[]);
+    assert!(project.sync(&["--apply"]).exits(1).stderr.contains("--issues source"));
+    assert_eq!(github.count("POST"), 0);
+}

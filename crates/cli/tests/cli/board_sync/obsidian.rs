@@ -91,6 +91,10 @@ fn inbox_items_become_tasks_once() {
 
     project.write("vault/Inbox.md", "- Cache prices\n");
     project.settle(0);
+    assert_eq!(project.tasks().len(), 2, "its task is still open");
+    project.complete(&project.each("id")[0]);
+    project.write("vault/Inbox.md", "- Cache prices\n");
+    project.settle(0);
     assert_eq!(project.each("description"), ["Cache prices", "Show them", "Cache prices"]);
 }
 
@@ -139,4 +143,25 @@ fn no_link_leads_a_page_outside() {
     project.link("vault/tasks", project.home());
     assert!(project.sync(&["--apply"]).exits(2).stderr.contains("leads outside"));
     assert!(!project.home().join("T-1.md").exists());
+}
+
+#[test]
+fn a_quoted_marker_and_a_half_merged_page_are_left_alone() {
+    let synced = Synced { args: vec!["--obsidian=vault".into()], ..Synced::with(&[]) };
+    synced.add("a", "Oil", &[]);
+    synced.settle(0);
+    let page = synced.read("vault/tasks/a.md");
+    let quoting = format!("```\n{page}```\n");
+    synced.write("vault/tasks/0.md", &quoting);
+    synced.board(&["update", "a", "--accept", "It shines"]);
+    synced.settle(0);
+    assert!(
+        synced.read("vault/tasks/0.md") == quoting
+            && synced.read("vault/tasks/a.md").contains("It shines")
+    );
+
+    let half_merged = format!("<<<<<<< HEAD\n{page}=======\n{page}>>>>>>> side\n");
+    synced.write("vault/tasks/a.md", &half_merged);
+    assert!(synced.sync(&["--apply"]).exits(2).stderr.contains("a.md:1: a merge conflict"));
+    assert_eq!(synced.read("vault/tasks/a.md"), half_merged);
 }

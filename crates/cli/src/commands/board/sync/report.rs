@@ -29,7 +29,8 @@ pub fn print(reports: &[Report], args: &Args, ui: &Ui) -> io::Result<()> {
         };
         page.heading(PLAIN, &summary);
         if reports.iter().any(|report| !report.disagreements.is_empty()) {
-            let way = "To end a disagreement, change one side to match, or use --overwrite.";
+            let way = "To end a disagreement, change one side to match; `baba board complete ID` says what a task lacks. \
+                       --overwrite rewrites copies, and takes a source's words.";
             page.paragraph(0, DIM, way);
         }
         ui.print(&page.finish())?;
