@@ -20,7 +20,6 @@ pub struct BoardTaskCreate {
     milestone: Option<String>,
     /// Command that proves it. Default: the tests
     gate: Option<String>,
-    #[schemars(extend("unlisted" = true))]
     id: Option<String>,
     #[schemars(extend("unlisted" = true))]
     note: Option<String>,
