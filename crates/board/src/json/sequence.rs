@@ -4,14 +4,14 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::Style;
 use super::lenient::{self, comment_end, skip_trivia, string_end};
+use super::{Piece, Style};
 
 /// An element, or a member with its key, and the blanks and comments around it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Item {
     before: String,
-    pub text: String,
+    pub text: Piece,
     after: String,
 }
 
@@ -43,8 +43,12 @@ impl Item {
         &self.text[self.split().1..]
     }
 
-    pub fn set_value(&mut self, value: &str) {
-        self.text.replace_range(self.split().1.., value);
+    pub fn shared_value(&self) -> Piece {
+        self.text.part(self.split().1..self.text.len())
+    }
+
+    pub fn set_value(&mut self, value: &impl fmt::Display) {
+        self.text = format!("{}{value}", &self.text[..self.split().1]).into();
     }
 
     /// `None` unless it starts a line.
@@ -57,6 +61,11 @@ impl Item {
 impl Sequence {
     /// `text` has passed [`lenient::check`]. `None` unless it opens with `bracket`.
     pub fn parse(text: &str, bracket: u8) -> Option<Self> {
+        Self::of(&text.to_owned().into(), bracket)
+    }
+
+    /// [`Self::parse`] without a copy.
+    pub fn of(text: &Piece, bracket: u8) -> Option<Self> {
         let bytes = text.as_bytes();
         let first = skip_trivia(bytes, 0);
         (*bytes.get(first)? == bracket).then_some(())?;
@@ -67,8 +76,8 @@ impl Sequence {
             let is_last = bytes[stop] != b',';
             if start < end {
                 let after = if is_last { "" } else { &text[end..stop] };
-                let (before, own) = (&text[from..start], &text[start..end]);
-                items.push(Item { before: before.into(), text: own.into(), after: after.into() });
+                let (before, own) = (&text[from..start], text.part(start..end));
+                items.push(Item { before: before.into(), text: own, after: after.into() });
             }
             if is_last {
                 return Some(Self {
@@ -113,7 +122,7 @@ impl Sequence {
             Some(outer) => format!("{}{outer}", style.newline),
             None => blanks,
         };
-        self.items.push(Item { before: comments + &lead, text, after: String::new() });
+        self.items.push(Item { before: comments + &lead, text: text.into(), after: String::new() });
     }
 
     /// Adds an item of another sequence, with the comments above it.
@@ -124,7 +133,7 @@ impl Sequence {
             self.gap = join_trivia(std::mem::take(&mut self.gap), item.before.trim_end().into());
             self.gap = join_trivia(std::mem::take(&mut self.gap), blanks);
         }
-        self.push_text(item.text.clone(), style, outer);
+        self.push_text(item.text.to_string(), style, outer);
     }
 
     pub fn push(&mut self, value: &Value, style: &Style, outer: Option<&str>) {
@@ -203,7 +212,7 @@ impl fmt::Display for Sequence {
         f.write_str(&self.open)?;
         for (index, Item { before, text, after }) in self.items.iter().enumerate() {
             let has_comma = index + 1 < self.items.len() || self.has_trailing_comma;
-            write!(f, "{before}{text}{after}{}", if has_comma { "," } else { "" })?;
+            write!(f, "{before}{}{after}{}", &**text, if has_comma { "," } else { "" })?;
         }
         write!(f, "{}{}", self.gap, self.close)
     }

@@ -48,7 +48,8 @@ fn names(sequence: &Sequence, is_object: bool) -> Vec<(String, usize)> {
         {
             id.as_str().map_or_else(|| id.to_string(), str::to_owned)
         }
-        () => json::read::<Value>(&item.text).map_or_else(|_| item.text.clone(), |v| v.to_string()),
+        () => json::read::<Value>(&item.text)
+            .map_or_else(|_| item.text.to_string(), |v| v.to_string()),
     };
     let mut counts = HashMap::new();
     let numbered = sequence.items.iter().map(name).map(|name| {
@@ -92,8 +93,9 @@ impl Merger {
         let theirs = Sequence::parse(versions.theirs?, bracket)?;
         let base = versions.base.and_then(|base| Sequence::parse(base, bracket));
         let is_object = bracket == b'{';
-        let value =
-            |item: &'_ Item| if is_object { item.value().to_owned() } else { item.text.clone() };
+        let value = |item: &'_ Item| {
+            if is_object { item.value().to_owned() } else { item.text.to_string() }
+        };
         let by_name = |sequence: &Sequence| -> HashMap<_, _> {
             names(sequence, is_object).into_iter().zip(sequence.items.iter().map(value)).collect()
         };
@@ -148,7 +150,7 @@ impl Merger {
             stays.push(merged.is_some());
             match merged {
                 Some(text) if is_object => item.set_value(&text),
-                Some(text) => item.text = text,
+                Some(text) => item.text = text.into(),
                 None => {}
             }
         }

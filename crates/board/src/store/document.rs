@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Folder, shown};
-use crate::json::{self, Fault, Sequence, Style};
+use crate::json::{self, Fault, Piece, Sequence, Style};
 use crate::{BoardError, Result};
 
 #[derive(Debug, Clone)]
@@ -29,14 +29,13 @@ impl Document {
     pub fn open(folder: &Folder, name: &'static str) -> Result<Self> {
         let mut form =
             folder.read(name)?.unwrap_or(Text { content: "{}\n".into(), ..Text::default() });
-        let text = std::mem::take(&mut form.content);
+        let text = Piece::from(std::mem::take(&mut form.content));
         let at_start = |cause: &str| damaged(name, Fault { line: 1, cause: cause.into() });
         if text.trim().is_empty() {
             return Err(at_start("it is empty; remove it to start afresh"));
         }
         let flaw = json::check(&text).map_err(|fault| damaged(name, fault))?;
-        let top =
-            Sequence::parse(&text, b'{').ok_or_else(|| at_start("it is not a JSON object"))?;
+        let top = Sequence::of(&text, b'{').ok_or_else(|| at_start("it is not a JSON object"))?;
         Ok(Self { name, top, style: Style::of(&text), is_changed: false, form, flaw })
     }
 
@@ -54,6 +53,7 @@ impl Document {
         match &self.flaw {
             _ if !self.is_changed => Ok(None),
             Some(flaw) => Err(damaged(self.name, flaw.clone())),
+            None if self.form == Text::default() => Ok(Some(self.top.to_string().into_bytes())),
             None => Ok(Some(self.form.encode(&self.top.to_string()))),
         }
     }

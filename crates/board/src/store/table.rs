@@ -53,8 +53,11 @@ impl<R: Record> Table<R> {
         if document.top.items.iter().filter(|item| item.key() == R::KEY).count() > 1 {
             return Err(wrong("is there twice"));
         }
-        let list = document.top.get(R::KEY).map_or("[]", |item| item.value());
-        let rows = Sequence::parse(list, b'[').ok_or_else(|| wrong("is not a list"))?;
+        let list = document
+            .top
+            .get(R::KEY)
+            .map_or_else(|| "[]".to_owned().into(), json::Item::shared_value);
+        let rows = Sequence::of(&list, b'[').ok_or_else(|| wrong("is not a list"))?;
         let read = |item: &json::Item| {
             read_record(&item.text).map_err(|fault| {
                 damaged(R::FILE, Fault { line: line_of(&item.text) + fault.line - 1, ..fault })
@@ -87,7 +90,7 @@ impl<R: Record> Table<R> {
     }
 
     pub(crate) fn texts(&self) -> impl Iterator<Item = (&R, &str)> {
-        self.records.iter().zip(self.rows.items.iter().map(|item| item.text.as_str()))
+        self.records.iter().zip(self.rows.items.iter().map(|item| &*item.text))
     }
 
     pub(crate) fn text(&self, id: &str) -> Option<&str> {
@@ -121,8 +124,8 @@ impl<R: Record> Table<R> {
         for (key, value) in fields {
             object.set(key, value, &self.document.style, row.indent());
         }
-        let before = std::mem::replace(&mut row.text, object.to_string());
-        if before == row.text {
+        let before = std::mem::replace(&mut row.text, object.to_string().into()).to_string();
+        if before == *row.text {
             return Ok(&self.records[at]);
         }
         self.reread(at, Some(before))
@@ -133,7 +136,8 @@ impl<R: Record> Table<R> {
         let fields: Map<String, Value> =
             json::read(text).map_err(|fault| damaged(R::FILE, fault))?;
         let Some(&at) = self.places.get(id) else { return self.push(&fields) };
-        let before = std::mem::replace(&mut self.rows.items[at].text, text.to_owned());
+        let before =
+            std::mem::replace(&mut self.rows.items[at].text, text.to_owned().into()).to_string();
         self.reread(at, Some(before))
     }
 
@@ -165,7 +169,7 @@ impl<R: Record> Table<R> {
             self.document.set(R::KEY, &Value::Array(Vec::new()));
         }
         if let Some(at) = self.document.top.position(R::KEY) {
-            self.document.top.items[at].set_value(&self.rows.to_string());
+            self.document.top.items[at].set_value(&self.rows);
         }
         self.document.bytes()
     }
