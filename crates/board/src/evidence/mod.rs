@@ -72,7 +72,7 @@ impl<'b> Standing<'b> {
             (Self::Proven(record), _) => return Ok(record),
             (Self::Unproven, None) => no_gate(task),
             (Self::Unproven, Some(gate)) => {
-                let gate = baba_repo::secret::mask_command(gate);
+                let gate = crate::shown_command(gate);
                 Objection::new(
                     "no-evidence",
                     format!("{id} has no run of its gate, `{gate}`"),

@@ -7,7 +7,7 @@ use baba_repo::{Snapshot, path};
 use super::{AGENTS, CLAUDE, CURSOR};
 use crate::markdown;
 
-/// Claude Code follows imports this far.
+/// As far as any client follows imports: Gemini CLI goes five deep, Claude Code four.
 const MAX_IMPORT_DEPTH: usize = 5;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -2,7 +2,6 @@
 
 use baba_board::{Packet, Verification};
 use baba_harness::board::{Attendant, Desk, Gate};
-use baba_repo::secret;
 
 use crate::ui::{BAD, DIM, GOOD, Ui, paint, plain};
 
@@ -52,7 +51,7 @@ impl Attendant for Terminal<'_> {
     }
 
     fn running(&self, command: &str) {
-        self.ui.note(&paint(DIM, format!("Running {}", secret::mask_command(command))));
+        self.ui.note(&paint(DIM, format!("Running {}", baba_board::shown_command(command))));
     }
 
     fn ran(&self, record: &Verification) {

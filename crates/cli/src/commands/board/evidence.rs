@@ -5,7 +5,6 @@ use std::time::Duration;
 use baba_board::evidence::rationale;
 use baba_board::{Board, BoardError, Draft, Objection, Packet, Task, Verification};
 use baba_harness::board::{Attendant, Closing, Completion, Desk, GATE_TIME};
-use baba_repo::secret;
 use serde::Serialize;
 
 use super::attendant::Terminal;
@@ -273,7 +272,7 @@ pub fn trust(args: &Trust, desk: &Desk, ui: &Ui) -> Result<Outcome, Failure> {
     }
     if ui.wants_json() {
         ui.json(&Approved {
-            approved: commands.iter().map(|c| secret::mask_command(c).into_owned()).collect(),
+            approved: commands.iter().map(|c| baba_board::shown_command(c)).collect(),
         })?;
     } else if commands.is_empty() {
         ui.print("No gate waits for approval.\n")?;

@@ -6,9 +6,10 @@ use baba_board::{Board, Filter, Status, Task, clip, query};
 use baba_harness::board::Desk;
 use serde::Serialize;
 
-use super::view::{self, counted, fitted};
+use super::view::{self, fitted};
 use crate::Outcome;
 use crate::failure::Failure;
+use crate::findings::counted;
 use crate::page::Page;
 use crate::ui::{BAD, BOLD, CODE, DIM, GOOD, Ui, WARN, paint, plain};
 

@@ -9,9 +9,9 @@ use baba_harness::board::Desk;
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use super::view::counted;
 use crate::Outcome;
 use crate::failure::Failure;
+use crate::findings::counted;
 use crate::page::Page;
 use crate::ui::{BAD, BOLD, DIM, PLAIN, Ui, WARN, paint, plain};
 

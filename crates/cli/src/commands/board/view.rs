@@ -82,10 +82,6 @@ pub fn changed(verb: &str, task: &Task, ui: &Ui) -> Result<Outcome, Failure> {
     Ok(Outcome::Fine)
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Warns of what was read past: text that is not JSON, and statuses that we do not know.
 pub fn warn_of_oddities(board: &Board, ui: &Ui) -> Result<(), Failure> {
     if let Some(flaw) = board.tasks()?.flaw() {

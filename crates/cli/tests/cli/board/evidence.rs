@@ -369,3 +369,15 @@ fn a_secret_in_a_gate_goes_nowhere_else_and_paths_stay_readable() {
     assert!(!project.read(TASKS).contains(&token));
     project.refuses(&["add", "--prority"], 2, "no such flag");
 }
+
+#[test]
+fn a_password_in_a_gate_s_json_body_is_not_repeated() {
+    let (project, password) = (repository(&[]), ["Zq8xK2mP", "9vLr4Tn7", "Wb3Yc6Hd"].concat());
+    let gate = format!("test -n '{}'", json!({ "password": password }));
+    project.board(&["add", "Loud", "--id", "a", "--gate", &gate]).exits(0);
+    for args in [["complete", "a"], ["verify", "a"]] {
+        let output = project.board(&args);
+        let said = format!("{}{}", output.stdout, output.stderr);
+        assert!(said.contains("test -n") && !said.contains(&password), "{args:?}: {said}");
+    }
+}

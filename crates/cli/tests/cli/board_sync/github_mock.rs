@@ -23,7 +23,7 @@ pub enum Fault {
 
 #[derive(Default)]
 pub struct State {
-    /// Issue 1 first.
+    /// In the order of their numbers.
     pub issues: Vec<Value>,
     /// Each is for the next request whose line starts so.
     pub faults: VecDeque<(&'static str, Fault)>,
