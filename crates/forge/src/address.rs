@@ -1,7 +1,6 @@
 //! Which forge, where, and which repository on it.
 
 use std::fmt;
-use std::net::IpAddr;
 
 use ureq::http::Uri;
 
@@ -85,10 +84,7 @@ impl ApiUrl {
             Kind::Gitea => format!("{}/api/v1", path.trim_end_matches("/api/v1")),
             Kind::GitHub => path.to_owned(),
         };
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_loopback = host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
-        Ok(Self { origin, path, is_loopback })
+        Ok(Self { origin, path, is_loopback: baba_http::is_loopback(&uri) })
     }
 
     /// Whether a token would cross a network unencrypted.

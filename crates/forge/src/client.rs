@@ -1,17 +1,14 @@
 //! Requests to one origin: authorised, paced, bounded in time, and repeated only where that is safe.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Method, Request};
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
 
 use crate::{ApiUrl, ForgeError, Kind, Result, limits};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) const RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub(crate) const MAX_ATTEMPTS: u32 = 3;
@@ -64,18 +61,9 @@ impl Client {
         if access.token.iter().any(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(ForgeError::BadToken);
         }
-        #[allow(deprecated, reason = "the alternative, aws-lc, is a large C build")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let roots = access.certificates.as_deref().map_or(Ok(RootCerts::WebPki), authorities)?;
-        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
-        let config = ureq::Agent::config_builder()
-            .tls_config(tls.root_certs(roots).build())
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !access.url.is_loopback))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(REQUEST_TIMEOUT))
-            .user_agent(concat!("matryoshka/", env!("CARGO_PKG_VERSION")));
+        let config = baba_http::client(access.url.is_loopback, access.certificates.as_deref())
+            .map_err(|_| ForgeError::BadCertificates)?
+            .timeout_global(Some(REQUEST_TIMEOUT));
         Ok(Self { agent: config.build().new_agent(), access, last_write: None })
     }
 
@@ -224,18 +212,6 @@ impl Client {
         let text = token.map_or_else(|| text.to_owned(), |token| text.replace(token, "****"));
         text.chars().take(MAX_MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
     }
-}
-
-fn authorities(pem: &[u8]) -> Result<RootCerts> {
-    let certificates = ureq::tls::parse_pem(pem).filter_map(|item| match item {
-        Ok(PemItem::Certificate(certificate)) => Some(certificate),
-        _ => None,
-    });
-    let certificates: Vec<_> = certificates.collect();
-    if certificates.is_empty() {
-        return Err(ForgeError::BadCertificates);
-    }
-    Ok(RootCerts::new_with_certs(&certificates))
 }
 
 fn next_page(headers: &HeaderMap) -> Option<&str> {
