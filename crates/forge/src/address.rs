@@ -55,6 +55,14 @@ impl Repository {
             _ => Err(ForgeError::BadRepository(given.rsplit('@').next().unwrap_or(given).into())),
         }
     }
+
+    pub fn owner(&self) -> &str {
+        self.0.split_once('/').unwrap_or_default().0
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.split_once('/').unwrap_or_default().1
+    }
 }
 
 impl fmt::Display for Repository {

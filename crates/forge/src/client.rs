@@ -135,7 +135,9 @@ impl Client {
         let said = serde_json::from_slice::<Value>(body).unwrap_or_default();
         let reason = ureq::http::StatusCode::from_u16(*status).ok();
         let message = said["message"].as_str().or(reason.and_then(|code| code.canonical_reason()));
-        let message = self.tidy(message.unwrap_or_default());
+        // Of a 422, GitHub's own message is only "Validation Failed".
+        let detail = said["errors"][0]["message"].as_str();
+        let message = self.tidy(&Vec::from_iter(message.into_iter().chain(detail)).join(": "));
         if let Some(wait) = limits::wait(*status, headers, &message, SystemTime::now()) {
             if !may || wait > self.access.max_wait {
                 let origin = self.access.url.origin.clone();
