@@ -10,8 +10,8 @@ use ureq::http::Method;
 use crate::client::{Client, MAX_ATTEMPTS, RETRY_PAUSE};
 use crate::{ForgeError, Kind, Repository, Result};
 
-/// Gitea's limit. GitHub allows one more.
-const MAX_TITLE_CHARS: usize = 255;
+/// GitHub refuses more than 256, and Gitea cuts a few short of that.
+const MAX_TITLE_CHARS: usize = 250;
 /// GitHub's limit.
 const MAX_BODY_CHARS: usize = 65_536;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');

@@ -54,7 +54,7 @@ fn a_pushed_branch_gets_one_pull_request() {
     assert_eq!(pulls.open(&NewPull { title: &long, body: &long, ..pull }).unwrap(), first);
     let all = api("GET", &format!("repos/{}/pulls", destination.repository()), Value::Null);
     let [only] = &all.as_array().unwrap()[..] else { panic!("{all}") };
-    assert_eq!(only["title"], format!("{}…", "é".repeat(254)));
+    assert_eq!(only["title"], format!("{}…", "é".repeat(249)));
     assert_eq!(only["body"], format!("{}…", "é".repeat(65_535)));
     assert!(pulls.open(&NewPull { head: "missing", ..pull }).is_err());
 }

@@ -104,5 +104,5 @@ fn a_refusal_gives_its_reason() {
 fn long_texts_are_cut_to_fit() {
     let (github, long) = (GitHub::start(), format!("a\nb {}", "é".repeat(70_000)));
     sign_in(&github, &[]).unwrap().open(&NewPull { title: &long, body: &long, ..PULL }).unwrap();
-    assert_eq!(github.state().pulls[0]["title"], format!("a b {}…", "é".repeat(250)));
+    assert_eq!(github.state().pulls[0]["title"], format!("a b {}…", "é".repeat(245)));
 }
