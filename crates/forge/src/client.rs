@@ -180,7 +180,11 @@ impl Client {
                 let passed = self.last_write.map_or(Duration::MAX, |last| last.elapsed());
                 std::thread::sleep(self.access.pace.saturating_sub(passed));
                 let request = request.header("content-type", "application/json");
-                let response = self.agent.run(request.body(body.to_string())?);
+                let body = match self.access.kind {
+                    Kind::GitHub => body.to_string(),
+                    Kind::Gitea => ascii_json(body),
+                };
+                let response = self.agent.run(request.body(body)?);
                 self.last_write = Some(Instant::now());
                 response
             }
@@ -214,6 +218,18 @@ impl Client {
         let text = token.map_or_else(|| text.to_owned(), |token| text.replace(token, "****"));
         text.chars().take(MAX_MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
     }
+}
+
+/// Gitea 1.25 garbles a character whose bytes fall on both sides of one of its reads.
+fn ascii_json(body: &Value) -> String {
+    let mut text = String::new();
+    for unit in body.to_string().encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => text.push(byte.into()),
+            _ => text.push_str(&format!("\\u{unit:04x}")),
+        }
+    }
+    text
 }
 
 fn next_page(headers: &HeaderMap) -> Option<&str> {

@@ -10,7 +10,7 @@ use ureq::http::Method;
 use crate::client::{Client, MAX_ATTEMPTS, RETRY_PAUSE};
 use crate::{ForgeError, Kind, Repository, Result};
 
-/// GitHub refuses more than 256, and Gitea cuts a few short of that.
+/// GitHub refuses more than 256, and Gitea itself cuts what is wider than 255 columns.
 const MAX_TITLE_CHARS: usize = 250;
 /// GitHub's limit.
 const MAX_BODY_CHARS: usize = 65_536;

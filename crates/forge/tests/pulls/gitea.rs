@@ -48,13 +48,14 @@ fn a_pushed_branch_gets_one_pull_request() {
     git(&format!("push {remote} HEAD:refs/heads/{}", PULL.head));
     assert!(pulls.has_branch(PULL.head).unwrap());
 
-    let (pull, long) = (NewPull { base: "trunk", ..PULL }, "é".repeat(70_000));
+    let (pull, long) = (NewPull { base: "trunk", ..PULL }, "é".repeat(300));
     let first = pulls.open(&pull).unwrap();
     assert_eq!(first, format!("{url}/{}/pulls/1", destination.repository()));
-    assert_eq!(pulls.open(&NewPull { title: &long, body: &long, ..pull }).unwrap(), first);
+    let body = "aé語🪆".repeat(20_000);
+    assert_eq!(pulls.open(&NewPull { title: &long, body: &body, ..pull }).unwrap(), first);
     let all = api("GET", &format!("repos/{}/pulls", destination.repository()), Value::Null);
     let [only] = &all.as_array().unwrap()[..] else { panic!("{all}") };
     assert_eq!(only["title"], format!("{}…", "é".repeat(249)));
-    assert_eq!(only["body"], format!("{}…", "é".repeat(65_535)));
+    assert!(only["body"] == format!("{}aé語…", "aé語🪆".repeat(16_383)), "the body is garbled");
     assert!(pulls.open(&NewPull { head: "missing", ..pull }).is_err());
 }
