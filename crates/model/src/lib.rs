@@ -4,6 +4,7 @@
 
 mod anthropic;
 mod chat;
+mod complaint;
 mod dialect;
 mod draft;
 mod endpoint;

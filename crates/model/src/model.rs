@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use crate::complaint::Complaint;
 use crate::dialect::{self, Decoder};
 use crate::draft::Draft;
 use crate::endpoint::Endpoint;
-use crate::failure::{Complaint, Failure, Verdict};
+use crate::failure::{Failure, Verdict};
 use crate::history::{self, Lessons, Outgoing};
 use crate::lookup::{Facts, Lookup};
 use crate::stream::{Listener, Reader};

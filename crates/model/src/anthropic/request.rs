@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::draft::is_name_char;
@@ -48,6 +48,7 @@ struct System<'a> {
 #[derive(Serialize)]
 struct Item<'a> {
     role: &'static str,
+    #[serde(serialize_with = "plainly")]
     content: Vec<Block<'a>>,
 }
 
@@ -100,6 +101,14 @@ impl<'a> Body<'a> {
             system: (!is_blank(request.system)).then_some([system]),
             messages: items.filter(|item| !item.content.is_empty()).collect(),
         }
+    }
+}
+
+/// llama.cpp drops a list of text blocks under some templates, but never a string.
+fn plainly<S: Serializer>(blocks: &[Block<'_>], serializer: S) -> Result<S::Ok, S::Error> {
+    match blocks {
+        [Block::Text { text }] => text.serialize(serializer),
+        blocks => blocks.serialize(serializer),
     }
 }
 

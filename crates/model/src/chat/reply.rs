@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::complaint::Complaint;
 use crate::draft::{Draft, DraftCall, MAX_PARTS};
-use crate::failure::{Complaint, Failure};
+use crate::failure::Failure;
 use crate::message::Thought;
 use crate::{Stop, Usage};
 
