@@ -1,5 +1,6 @@
 //! A confinement that has been seen to work, with its view and environment.
 
+use std::io;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use crate::view::View;
 use crate::{Access, Confinement, Ending, Job, Outside, Ran, SandboxError, Spec};
 use crate::{files, mirrors, resolve, seatbelt};
 
+/// The sandbox has its own of these.
+const TOO_MUCH: [&str; 3] = ["/", "/proc", "/dev"];
 const PROBE_TIME: Duration = Duration::from_secs(30);
 
 /// The best comes first.
@@ -46,6 +49,10 @@ impl Sandbox {
         mirrors::copy_settings(&host, &spec.home());
         let toolchains = Toolchains::find(&host);
         let view = View::new(&spec, &toolchains);
+        if let Some(path) = view.entries.keys().find(|path| TOO_MUCH.contains(&path.as_str())) {
+            let source = io::Error::other("name only the folders that commands need");
+            return Err(SandboxError::Folder { path: path.clone(), source });
+        }
 
         let mut causes = Vec::new();
         for confinement in spec.wanted.map_or(AVAILABLE.to_vec(), |wanted| vec![wanted]) {
@@ -132,7 +139,7 @@ pub(crate) fn prepare(spec: &mut Spec) -> Result<(), SandboxError> {
     };
     spec.workdir = spec.workdir.canonicalize_utf8().map_err(failed(&spec.workdir))?;
     if !spec.private.is_absolute() {
-        return Err(failed(&spec.private)(std::io::ErrorKind::InvalidInput.into()));
+        return Err(failed(&spec.private)(io::ErrorKind::InvalidInput.into()));
     }
     for folder in [spec.temp(), spec.home()] {
         files::make_private(&folder).map_err(failed(&folder))?;

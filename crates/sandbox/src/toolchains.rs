@@ -1,6 +1,6 @@
 //! The system and toolchain folders that commands may read, and the secrets among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -112,6 +112,9 @@ impl Toolchains {
         }
         for folder in host.path() {
             found.folders.extend(installation(host, &folder));
+            if host.at_home("").is_some_and(|home| folder.starts_with(home)) {
+                found.folders.extend(linked_programs(host, &folder));
+            }
         }
         let named = FILE_VARIABLES.iter().filter_map(|name| host.get(name));
         found.folders.extend(named.map(Utf8PathBuf::from));
@@ -134,8 +137,24 @@ pub(crate) fn installation(host: &Host, bin: &Utf8Path) -> Vec<Utf8PathBuf> {
     if let Some(prefix) = bin.parent().filter(|p| bin.ends_with("bin") && !is_personal(p)) {
         folders.extend(PREFIX.iter().map(|part| prefix.join(part)));
     }
+    if bin.ends_with("node_modules/.bin") {
+        folders.extend(bin.parent().map(Utf8Path::to_owned));
+    }
     folders.retain(|folder| host.may_show(folder) && !folder.join(".git").exists());
     folders
+}
+
+/// What the links in a folder such as `~/.local/bin` lead to, if that is a program in a `bin`.
+fn linked_programs(host: &Host, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let Some(folder) = folder.canonicalize_utf8().ok().filter(|real| !real.starts_with("/nix"))
+    else {
+        return Vec::new();
+    };
+    let links = files::entries(&folder).into_iter().filter(|(_, kind)| kind.is_symlink());
+    let bins =
+        links.filter_map(|(link, _)| Some(link.canonicalize_utf8().ok()?.parent()?.to_owned()));
+    let bins: BTreeSet<_> = bins.filter(|bin| bin.ends_with("bin") && *bin != folder).collect();
+    bins.iter().flat_map(|bin| installation(host, bin)).collect()
 }
 
 /// What not every user may read. An empty file, such as a lock, is not worth a mount.

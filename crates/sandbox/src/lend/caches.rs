@@ -36,7 +36,12 @@ const CACHES: &[Cache] = &[
     cargo("registry/cache", ".cargo/registry/cache"),
     cargo("git/db", ".cargo/git/db"),
     named("GOMODCACHE", &[]),
-    Cache { variable: "GOPATH", usual: &["go"], part: "pkg/mod", given: Given::Variable("GOMODCACHE") },
+    Cache {
+        variable: "GOPATH",
+        usual: &["go"],
+        part: "pkg/mod",
+        given: Given::Variable("GOMODCACHE"),
+    },
     named("COREPACK_HOME", &[".cache/node/corepack"]),
     at_home(&[".m2/repository"], Given::Link(".m2/repository")),
     at_home(&[".nuget/packages"], Given::Variable("NUGET_FALLBACK_PACKAGES")),

@@ -150,8 +150,10 @@ impl Move<'_> {
         let metadata = source.symlink_metadata()?;
         let is_small = metadata.is_file() && metadata.len() <= MAX_BYTES;
         match is_small.then(|| fs::read_to_string(source)) {
-            Some(Ok(text)) => files::create(&folder.join(name(source)), self.apply(&text).as_bytes())?
-                .set_permissions(metadata.permissions()),
+            Some(Ok(text)) => {
+                files::create(&folder.join(name(source)), self.apply(&text).as_bytes())?
+                    .set_permissions(metadata.permissions())
+            }
             _ => self.link(source, folder),
         }
     }

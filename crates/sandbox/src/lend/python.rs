@@ -19,7 +19,9 @@ pub(super) fn lend(lender: &mut Lender<'_>, project: &Utf8Path) {
             ".lock" => Ok(()),
             "bin" if kind.is_dir() => descend(entry, target, |program, bin| {
                 // The chain of links to the interpreter may pass through what is not visible.
-                if program.is_symlink() && program.canonicalize_utf8().is_ok_and(|p| p == interpreter) {
+                if program.is_symlink()
+                    && program.canonicalize_utf8().is_ok_and(|p| p == interpreter)
+                {
                     files::symlink(&interpreter, &bin.join(name(program)))
                 } else if name(program).starts_with("python") && !is_script(program) {
                     fs::copy(program, bin.join(name(program))).map(drop)
@@ -27,7 +29,9 @@ pub(super) fn lend(lender: &mut Lender<'_>, project: &Utf8Path) {
                     moved.copy(program, bin)
                 }
             }),
-            "lib" | "lib64" if kind.is_dir() => descend(entry, target, |e, to| library(moved, e, to)),
+            "lib" | "lib64" if kind.is_dir() => {
+                descend(entry, target, |e, to| library(moved, e, to))
+            }
             _ => moved.copy(entry, target),
         })
     });
@@ -64,7 +68,8 @@ fn find(lender: &Lender<'_>, project: &Utf8Path) -> Option<(Utf8PathBuf, Utf8Pat
 
 fn is_script(program: &Utf8Path) -> bool {
     let mut start = [0; 2];
-    let read = fs::File::open(program).and_then(|mut file| io::Read::read_exact(&mut file, &mut start));
+    let read =
+        fs::File::open(program).and_then(|mut file| io::Read::read_exact(&mut file, &mut start));
     program.is_symlink() || read.is_err() || &start == b"#!"
 }
 

@@ -11,7 +11,9 @@ pub(super) fn lend(lender: &mut Lender<'_>, project: &Utf8Path) {
     lender.lend(&source, &relative, |moved, target| {
         files::entries(&source).iter().try_for_each(|(entry, kind)| match name(entry) {
             // Composer's loader finds the project's code from where its own files really lie.
-            "composer" | "bin" if kind.is_dir() => descend(entry, target, |e, to| moved.copy(e, to)),
+            "composer" | "bin" if kind.is_dir() => {
+                descend(entry, target, |e, to| moved.copy(e, to))
+            }
             _ if kind.is_file() => moved.copy(entry, target),
             _ => moved.link(entry, target),
         })

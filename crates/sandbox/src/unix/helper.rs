@@ -41,6 +41,10 @@ fn obey(order: Order, socket: &UnixStream) -> io::Result<Ending> {
     command.arg(flag).current_dir(&order.dir).process_group(0).stdin(Stdio::null());
     command.envs(order.variables.iter().map(|(name, value)| (name, value)));
 
+    // Before any pipe is made: this may fork, and the parent would hold the pipe open.
+    #[cfg(target_os = "linux")]
+    crate::linux::confine(&order, &mut command)?;
+
     let mut feeds: Vec<(PipeWriter, Vec<u8>)> = Vec::new();
     let mut script = None;
     if order.command.len() <= MAX_ARGUMENT {
@@ -52,8 +56,6 @@ fn obey(order: Order, socket: &UnixStream) -> io::Result<Ending> {
         feeds.push((writer, order.command.clone().into()));
         script = Some(reader);
     }
-    #[cfg(target_os = "linux")]
-    crate::linux::confine(&order, &mut command)?;
     if let Some(bytes) = order.stdin {
         let (reader, writer) = io::pipe()?;
         command.stdin(reader);
