@@ -15,6 +15,8 @@ use crate::{files, mirrors, resolve, seatbelt};
 
 /// The sandbox has its own of these.
 const TOO_MUCH: [&str; 3] = ["/", "/proc", "/dev"];
+/// Under Landlock the helper changes the mode, for which it needs the right to trace the command.
+const PROBE: &str = r#"test -w . && if command -v chmod > /dev/null; then chmod u+w "$TMPDIR"; fi"#;
 const PROBE_TIME: Duration = Duration::from_secs(30);
 
 /// The best comes first.
@@ -121,7 +123,7 @@ impl Sandbox {
         if !AVAILABLE.contains(&self.confinement) {
             return Err(format!("{} does not have it", std::env::consts::OS));
         }
-        let job = Job::new(r#"test -w . && test -w "$TMPDIR" && : > /dev/null"#, PROBE_TIME);
+        let job = Job::new(PROBE, PROBE_TIME);
         match self.run(&job, &AtomicBool::new(false)) {
             Ok(Ran { ending: Ending::Exit(0), .. }) => Ok(()),
             Ok(ran) => Err(format!("a trial ended with {:?} {}", ran.ending, ran.output.trim())),

@@ -38,12 +38,8 @@ pub(crate) fn gaps(view: &View) -> Vec<&'static str> {
     };
     let gaps = [
         (true, "Loopback is off, since it would be the host's: tests that start a server fail."),
-        (true, "Commands cannot use /tmp, /dev/shm or pseudo-terminals; $TMPDIR works."),
+        (true, "Commands cannot use /tmp ($TMPDIR works), shared memory or pseudo-terminals."),
         (true, "Commands can list your processes, and tell whether a file outside exists."),
-        (
-            true,
-            "Commands can change the modes and times of your files outside, but not their content.",
-        ),
         (
             is_exposed(Mode::Read),
             "Commands can change protected files inside the worktree, such as .git.",
@@ -85,8 +81,8 @@ pub(super) fn rules(view: &View) -> io::Result<RulesetCreated> {
 }
 
 pub(super) fn enforce(rules: RulesetCreated) -> io::Result<()> {
-    match rules.restrict_self().step("Landlock")?.ruleset {
-        RulesetStatus::FullyEnforced => Ok(()),
+    match rules.restrict_self().map(|status| status.ruleset) {
+        Ok(RulesetStatus::FullyEnforced) => Ok(()),
         _ => Err(io::Error::from_raw_os_error(libc::EOPNOTSUPP)),
     }
 }

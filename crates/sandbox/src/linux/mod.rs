@@ -1,6 +1,7 @@
-//! Confinement on Linux. All of it runs in the helper, while that still has one thread.
+//! Confinement on Linux. It is set up in the helper, which starts with one thread.
 
 pub(crate) mod landlock;
+mod metadata;
 mod mounts;
 mod namespaces;
 pub(crate) mod orphans;
@@ -35,12 +36,13 @@ pub(crate) fn confine(order: &Order, command: &mut Command) -> io::Result<()> {
             let sockets = Sockets { internet: order.network, unix: landlock::governs_sockets() };
             let filter = seccomp::filter(sockets, true)?;
             drop_privileges()?;
+            metadata::mediate(order.view.clone())?;
             // Only the child is restricted, which puts the helper beyond its signals.
             let restrict = move || {
                 landlock::enforce(rules.take().ok_or(io::ErrorKind::InvalidInput)?)?;
                 seccompiler::apply_filter(&filter).map_err(|_| io::Error::last_os_error())
             };
-            // SAFETY: the helper has one thread when it spawns, so the child may run any code.
+            // SAFETY: the closure only makes system calls and frees what it owns; it takes no lock.
             #[allow(unsafe_code)]
             unsafe {
                 command.pre_exec(restrict)

@@ -42,6 +42,10 @@ const HOST_IPC: &[c_long] = &[
 #[cfg(not(target_pointer_width = "64"))]
 const HOST_IPC: &[c_long] = &[];
 
+/// What `chattr` asks, which needs only a file that is open for reading.
+const SET_FLAGS: c_int = 0x4008_6602;
+const SET_ATTRIBUTES: c_int = 0x401C_5820;
+
 /// The x32 interface has the same calls with this bit set.
 const X32: i64 = 0x4000_0000;
 
@@ -81,10 +85,32 @@ fn build(sockets: Sockets, shares_host: bool) -> Result<BpfProgram, BackendError
         refused.extend(HOST_IPC.iter().map(|&call| (call, Vec::new())));
         let of_another = SeccompRule::new(vec![argument(0, SeccompCmpOp::Ne, 0)?])?;
         refused.push((libc::SYS_prlimit64, vec![of_another]));
+        let is = |request| SeccompRule::new(vec![argument(1, SeccompCmpOp::Eq, request)?]);
+        refused.push((libc::SYS_ioctl, vec![is(SET_FLAGS)?, is(SET_ATTRIBUTES)?]));
     }
 
+    compile(refused, SeccompAction::Errno(libc::EPERM as u32))
+}
+
+/// A filter that hands `calls` to a listener.
+pub(super) fn notifier(calls: impl Iterator<Item = c_long>) -> io::Result<BpfProgram> {
+    // The compiler does not know that action, so another stands in for it.
+    let calls = calls.map(|call| (call, Vec::new())).collect();
+    let mut filter = compile(calls, SeccompAction::Trace(0)).step("building the seccomp filter")?;
+    let is_return = |code| u32::from(code) == libc::BPF_RET | libc::BPF_K;
+    for step in filter.iter_mut().filter(|s| is_return(s.code) && s.k == libc::SECCOMP_RET_TRACE) {
+        step.k = libc::SECCOMP_RET_USER_NOTIF;
+    }
+    Ok(filter)
+}
+
+/// A call with no rules always gets the action.
+fn compile(
+    calls: Vec<(c_long, Vec<SeccompRule>)>,
+    action: SeccompAction,
+) -> Result<BpfProgram, BackendError> {
     let mut rules = BTreeMap::new();
-    for (call, when) in refused {
+    for (call, when) in calls {
         // It is narrower on 32-bit systems.
         #[allow(clippy::useless_conversion)]
         let call = i64::from(call);
@@ -93,7 +119,6 @@ fn build(sockets: Sockets, shares_host: bool) -> Result<BpfProgram, BackendError
         }
         rules.insert(call, when);
     }
-    let refusal = SeccompAction::Errno(libc::EPERM as u32);
-    SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?
+    SeccompFilter::new(rules, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?
         .try_into()
 }

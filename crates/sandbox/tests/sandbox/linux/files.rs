@@ -7,6 +7,7 @@ use super::scene::{Scene, Shell};
 
 super::tests! {
     what_is_outside_is_out_of_reach: BOTH,
+    modes_and_times_change_only_where_files_may: BOTH,
     the_most_specific_entry_wins: BOTH,
     the_whole_system_cannot_be_shown: BOTH,
     the_private_folders_last: BOTH,
@@ -29,6 +30,25 @@ fn what_is_outside_is_out_of_reach(scene: Scene) {
         scene.prepare("ls . private; cat outside/secret"),
         ".:\noutside\nprivate\nwork\n\nprivate:\nhome\ntmp\nCANARY"
     );
+}
+
+fn modes_and_times_change_only_where_files_may(mut scene: Scene) {
+    scene.write("outside", "");
+    scene.spec.readable = vec![scene.write("shown", "")];
+    let outside = || scene.prepare("stat -c '%a %u %y %z' outside shown");
+    let (sandbox, before) = (scene.open(), outside());
+    for file in ["../outside", "../shown", "link"] {
+        for change in ["chmod 777", "touch -c -d @5", "chown $UID"] {
+            sandbox.sh(&format!("ln -sf ../shown link; {change} {file}"));
+        }
+    }
+    sandbox.sh("chmod 777 /proc/self/fd/3 3< ../shown; touch - 1< ../shown");
+    assert_eq!(outside(), before);
+
+    let script = "mkdir a; cd a; touch -d @5 f; chmod 751 f; chown $UID f; ln -s f l; \
+                  touch -h -d @7 l; cp -a . ../b; tar c . | tar xp -C $TMPDIR; \
+                  stat -c '%a %Y' ../b/{f,l} $TMPDIR/f; touch f; test f -nt ../b/f";
+    assert_eq!(sandbox.ok(script), "751 5\n777 7\n751 5\n");
 }
 
 fn the_most_specific_entry_wins(mut scene: Scene) {
