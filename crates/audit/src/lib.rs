@@ -12,4 +12,5 @@ mod rule;
 mod tree;
 
 pub use crate::audit::{Audit, Options, Side, reads};
+pub use crate::front_matter::skill_description;
 pub use crate::rule::{RULES, TOKEN_BUDGET};

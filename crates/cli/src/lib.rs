@@ -58,6 +58,7 @@ enum Outcome {
 }
 
 pub fn main() -> ExitCode {
+    baba_sandbox::enter_if_helper();
     if let Some(call) = commands::HookCall::recognise(std::env::args_os().skip(1)) {
         call.answer();
         return ExitCode::SUCCESS;

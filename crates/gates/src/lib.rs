@@ -18,7 +18,7 @@ use std::collections::HashSet;
 use baba_repo::{Role, path};
 use baba_syntax::{Language, Limits, ParseError, Source};
 
-pub use crate::credential::{mask, mask_prose, mask_source, secrets_in_prose};
+pub use crate::credential::{mask, mask_prose, mask_source, mask_tokens, secrets_in_prose};
 pub use crate::findings::{Judged, findings};
 pub use crate::known::{BASELINE_FILE, BaselineError, Known};
 pub use crate::rule::{Gate, RULES, Rule};

@@ -14,6 +14,6 @@ mod routes;
 pub use crate::edge::{Call, Confidence, FileId, Link, SymbolId};
 pub use crate::facts::{Kind, Symbol};
 pub use crate::graph::{Counts, Graph};
-pub use crate::index::{ImportError, Options, Progress};
+pub use crate::index::{ImportError, Options, Progress, share_index};
 pub use crate::languages::Language;
 pub use crate::routes::Route;

@@ -24,6 +24,8 @@ const OWN_SERVERS: [&str; 3] = ["matryoshka", "baba", "bbyg"];
 pub(crate) struct Judge<'a> {
     pub policy: &'a Policy,
     pub place: &'a Place,
+    /// In a sandbox, the folders that it may write besides the usual ones.
+    pub writable: Option<&'a [Utf8PathBuf]>,
     pub scope: Scope,
     pub shell: Shell,
     pub depth: usize,
@@ -56,6 +58,7 @@ impl<'a> Judge<'a> {
         Self {
             policy,
             place,
+            writable: None,
             scope: Scope::new(place),
             shell: Shell::Posix,
             depth: 0,

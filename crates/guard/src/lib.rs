@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod confined;
 mod eval;
 mod judge;
 mod mark;

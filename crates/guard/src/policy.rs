@@ -3,7 +3,9 @@
 
 use std::collections::BTreeMap;
 
+use baba_repo::Role;
 use baba_repo::settings::{CustomRule, GuardSettings};
+use camino::Utf8PathBuf;
 
 use crate::args::program_name;
 use crate::judge::Judge;
@@ -106,6 +108,27 @@ impl Policy {
     /// `None` allows the call.
     pub fn judge(&self, call: &Call, place: &Place) -> Option<Refusal> {
         Judge::new(self, place).call(call)
+    }
+
+    /// As [`Self::judge`], for a call in a sandbox with no network that may also write `writable`.
+    pub fn judge_confined(
+        &self,
+        call: &Call,
+        place: &Place,
+        writable: &[Utf8PathBuf],
+    ) -> Option<Refusal> {
+        let mut judge = Judge::new(self, place);
+        judge.writable = Some(writable);
+        judge.call(call)
+    }
+
+    /// Whether a sandbox must hide this file of the repository. The keys that tests are run with
+    /// stay, unless the settings list them.
+    pub fn withholds(&self, file: &str, place: &Place) -> bool {
+        let (judge, path) = (Judge::new(self, place), place.root.join(file));
+        judge.secret_layer(&path).is_some()
+            && (!matches!(Role::of(file), Role::Test | Role::Fixture)
+                || self.hides(&judge.spellings(&path), false).is_some())
     }
 
     pub(crate) fn decide(&self, breach: &Breach<'_>) -> Decision {

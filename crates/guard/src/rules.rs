@@ -48,5 +48,7 @@ rules! {
     WEAKEN_CHECKS "weaken-checks" Ask "`baba` commands that switch off or loosen its own checks"
     MCP_SERVER "mcp-server" Block "Calling an MCP server that `guard.mcp_servers` does not list"
     WRONG_SHELL "wrong-shell" Block "A command in another shell's syntax"
+    NETWORK "network" Block "In our own agent's sandbox, a command that needs the network"
+    WRITE_OUTSIDE "write-outside" Block "In our own agent's sandbox, writing outside the worktree"
     UNPARSABLE "unparsable" Ask "A command that cannot be parsed, or is past a limit"
 }

@@ -20,7 +20,7 @@ pub use crate::clients::in_use as clients_in_use;
 pub use crate::instructions::{
     HARD_LIMIT, Loaded, Migration, Moved, TARGET_TOKENS, loaded, loaded_from, summary,
 };
-pub use crate::skills::{SKILLS_DIR, Skill, Topic, has_tests};
+pub use crate::skills::{DELEGATION, DELEGATION_SKILL, SKILLS_DIR, Skill, Topic, has_tests};
 pub use crate::writer::{Refresh, Skipped, Writer};
 
 /// All that the guides may say about a repository.

@@ -78,6 +78,7 @@ pub struct Fix {
     /// The repository as the plan leaves it.
     pub preview: Snapshot,
     report: Option<String>,
+    questions: Vec<String>,
 }
 
 impl Fix {
@@ -148,6 +149,7 @@ impl Fix {
         Ok(Self {
             report: wants_report
                 .then(|| report::render(survey, &after, &remaining, &writer.skipped)),
+            questions: report::questions(survey),
             before: baba_score::score(snapshot, config),
             plan: writer.plan,
             skipped: writer.skipped,
@@ -179,6 +181,18 @@ impl Fix {
             .filter(|(before, after)| after.passed && !before.passed)
             .map(|(check, _)| check.id)
             .collect()
+    }
+
+    /// The report's open questions, as work for our own agent.
+    pub fn task(&self) -> String {
+        report::task(&self.questions)
+    }
+
+    /// Once applied: the files that this or an earlier `fix` has written.
+    pub fn own_paths(&self) -> Vec<String> {
+        let ledger = Ledger::load(self.preview.root()).unwrap_or_default();
+        let generated = ledger.paths().chain([ledger::FILE]).map(str::to_owned);
+        generated.chain(self.plan.changes().into_iter().map(|change| change.path)).collect()
     }
 
     pub fn has_report(&self) -> bool {

@@ -73,7 +73,7 @@ pub(crate) fn remaining(
     notes
 }
 
-fn questions(survey: &Survey<'_>) -> Vec<String> {
+pub(crate) fn questions(survey: &Survey<'_>) -> Vec<String> {
     let (profile, map) = (&survey.profile, &survey.map);
     let titles = |kind| {
         profile
@@ -121,6 +121,16 @@ fn questions(survey: &Survey<'_>) -> Vec<String> {
     }
     questions.push("Which files are generated, or must not change without asking? Give each one line in `AGENTS.md`.".into());
     questions
+}
+
+pub(crate) fn task(questions: &[String]) -> String {
+    let listed: String = questions.iter().map(|question| format!("- {question}\n")).collect();
+    let text = format!(
+        "Answer the open questions about this repository\n\nAnswer from the code and by running commands. Write down \
+         only what you confirmed, briefly, where each question says. You cannot change `matryoshka.toml`: name \
+         such settings, and what only a maintainer can know, in your last message.\n\n{listed}"
+    );
+    secret::mask(&text).into_owned()
 }
 
 pub(crate) fn render(

@@ -1,5 +1,6 @@
-//! The MCP server over the tool registry. Only this crate knows the protocol.
+//! The MCP server over the tool registry, and a client. Only this crate knows the protocol.
 
+mod client;
 mod handler;
 mod http;
 mod token;
@@ -11,10 +12,13 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio::runtime::{Builder, Runtime};
 
+pub use crate::client::{Client, ClientError, RemoteTool, Server};
 use crate::handler::Handler;
 pub use crate::http::HttpServer;
 pub use crate::token::Token;
 
+/// Holds the token that an HTTP client must show.
+pub const TOKEN_VARIABLE: &str = "BABA_MCP_TOKEN";
 /// What the main thread has, which the limits on nesting assume.
 const STACK_BYTES: usize = 8 << 20;
 

@@ -87,6 +87,12 @@ impl Finding {
         Self { line, ..self }
     }
 
+    /// On one line, for an agent.
+    pub fn sentence(&self) -> String {
+        let message = self.message.trim_end_matches('.');
+        format!("{} {}: {message}. {}", self.place(), self.rule, self.remediation)
+    }
+
     /// `file` or `file:line`.
     pub fn place(&self) -> String {
         match self.line {

@@ -39,6 +39,11 @@ impl Home {
         })
     }
 
+    /// A path from the user's settings, which may start with `~/`.
+    pub fn expand(home: Option<&Self>, path: &str) -> Utf8PathBuf {
+        home.zip(path.strip_prefix("~/")).map_or(path.into(), |(home, rest)| home.dir.join(rest))
+    }
+
     pub fn settings_file(&self) -> Utf8PathBuf {
         self.config.join("config.toml")
     }

@@ -62,6 +62,11 @@ mod system {
         command
     }
 
+    /// Ctrl-C goes to the terminal's whole process group, and must not cut a commit short.
+    pub fn shield_from_interrupt(command: &mut Command) {
+        command.process_group(0);
+    }
+
     pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
         <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
     }
@@ -110,6 +115,8 @@ mod system {
         command.stdin(std::process::Stdio::null());
         command
     }
+
+    pub fn shield_from_interrupt(_: &mut Command) {}
 
     pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
         String::from_utf8_lossy(bytes).into_owned().into()

@@ -52,7 +52,10 @@ fn plain(field: &Value) -> Value {
             ("type", Value::Array(types)) => types.iter().find(|name| *name != "null")?.clone(),
             ("enum", Value::Array(all)) => all.iter().filter(|v| !v.is_null()).cloned().collect(),
             ("items", items) => plain(items),
-            ("type" | "description" | UNLISTED, value) => value.clone(),
+            ("properties", Value::Object(inner)) => {
+                inner.iter().map(|(name, field)| (name.clone(), plain(field))).collect()
+            }
+            ("type" | "description" | "required" | UNLISTED, value) => value.clone(),
             _ => return None,
         };
         Some((key.clone(), value))
@@ -114,6 +117,10 @@ fn coerce(value: Value, field: &Value) -> Option<Value> {
         ("array", Value::Array(items)) => {
             items.into_iter().map(|item| coerce(item, &field["items"])).collect()
         }
+        ("object", value @ Value::Object(_)) => Some(value),
+        ("array", Value::String(text)) if field["items"]["type"] == "object" => {
+            coerce(text.parse::<Value>().ok().filter(Value::is_array)?, field)
+        }
         ("array", one) => Some(Value::Array(vec![coerce(one, &field["items"])?])),
         _ => None,
     }
@@ -127,6 +134,7 @@ fn wanted(field: &Value) -> String {
     match field["type"].as_str() {
         Some("boolean") => "true or false".into(),
         Some("integer") => "a whole number, 0 or more".into(),
+        Some("object") => "an object".into(),
         Some("array") => format!("a list, each item {}", wanted(&field["items"])),
         _ => "a string".into(),
     }

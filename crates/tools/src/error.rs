@@ -10,7 +10,7 @@ use baba_score::ConfigError;
 
 use crate::reply;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 #[error("{0}")]
 pub struct ToolError(String);
 
@@ -56,6 +56,12 @@ impl From<BoardError> for ToolError {
     }
 }
 
+impl From<baba_sandbox::SandboxError> for ToolError {
+    fn from(error: baba_sandbox::SandboxError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 impl From<GitError> for ToolError {
     fn from(error: GitError) -> Self {
         let remedy = match error {
@@ -82,5 +88,6 @@ with_remedy! {
     WalkError => "Check the folder, and `exclude` in matryoshka.toml.",
     FixError => "`baba fix` in a terminal says how to go on.",
     PlanError => "`baba fix` in a terminal says how to go on.",
+    std::io::Error => "Check the free space and the permissions.",
     serde_json::Error => "Correct the arguments and call again.",
 }

@@ -1,5 +1,6 @@
 //! One registry of typed tools. Whoever calls them gets the same checks and the same cuts.
 
+pub mod agent;
 mod arguments;
 mod board;
 mod error;
@@ -15,7 +16,7 @@ use camino::Utf8Path;
 
 pub use crate::arguments::Arguments;
 pub use crate::error::ToolError;
-pub use crate::reply::MAX_TOKENS;
+pub use crate::reply::{MAX_TOKENS, cut_to};
 pub use crate::served::Served;
 pub use crate::tool::{Effect, Tool};
 
@@ -26,10 +27,14 @@ struct Group {
     applies: fn(&Utf8Path) -> bool,
 }
 
+/// It edits files and runs commands, so it is offered only by name: not even `all` holds it.
+const AGENT: &str = "agent";
+
 const GROUPS: &[Group] = &[
     Group { name: "harness", tools: harness::TOOLS, applies: |_| true },
     Group { name: "graph", tools: graph::TOOLS, applies: |_| true },
     Group { name: "board", tools: board::TOOLS, applies: baba_board::Board::exists },
+    Group { name: AGENT, tools: agent::TOOLS, applies: |_| false },
 ];
 
 /// The chosen tools, and the folder that they work in.
@@ -62,7 +67,8 @@ impl Toolbox {
         let is_chosen = |name: &str| self.choices.iter().any(|choice| choice == name);
         GROUPS.iter().flat_map(move |group| {
             let is_default = self.choices.is_empty() && (group.applies)(self.served.root());
-            let is_whole = is_default || is_chosen("all") || is_chosen(group.name);
+            let is_whole =
+                is_default || is_chosen("all") && group.name != AGENT || is_chosen(group.name);
             group.tools.iter().filter(move |tool| is_whole || is_chosen(tool.name))
         })
     }

@@ -1,5 +1,8 @@
 //! Keeps every reply within the budget: by a shorter page where there are pages, else by a cut.
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
 use baba_graph::query::Page;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -24,10 +27,20 @@ fn cost(text: &str) -> usize {
 
 /// The beginning and the end of `text`, at line ends where there are some.
 pub(crate) fn cut(text: String) -> String {
-    if cost(&text) <= MAX_TOKENS {
+    cut_to(text, MAX_TOKENS)
+}
+
+/// As much of the beginning and the end of `text` as `tokens` hold.
+pub fn cut_to(text: String, tokens: usize) -> String {
+    // No token is shorter than a byte, and the mark of the cut needs some.
+    let tokens = tokens.max(50);
+    let fits = |text: &str| {
+        text.len() <= tokens || text.len() <= tokens * 10 && baba_tokens::count(text) <= tokens
+    };
+    if fits(&text) {
         return text;
     }
-    let mut keep = text.len().min(MAX_BYTES);
+    let mut keep = text.len().min(tokens * 10);
     loop {
         keep = keep * 9 / 10;
         let head = &text[..text.floor_char_boundary(keep * 3 / 4)];
@@ -37,9 +50,65 @@ pub(crate) fn cut(text: String) -> String {
             tail.find('\n').filter(|at| at * 2 < tail.len()).map_or(tail, |at| &tail[at + 1..]);
         let left_out = text.len() - head.len() - tail.len();
         let shorter = format!("{head}\n[{left_out} bytes cut here: ask for less]\n{tail}");
-        if cost(&shorter) <= MAX_TOKENS {
+        if fits(&shorter) {
             return shorter;
         }
+    }
+}
+
+/// The start of a line that is too long, and a sign of that.
+pub(crate) fn shorten(line: &str, bytes: usize) -> Cow<'_, str> {
+    match line.floor_char_boundary(bytes) {
+        end if end < line.len() => format!("{} […]", &line[..end]).into(),
+        _ => line.into(),
+    }
+}
+
+/// The first and the last of any number of lines, in bounded memory.
+#[derive(Default)]
+pub(crate) struct Ends {
+    head: Vec<String>,
+    head_bytes: usize,
+    tail: VecDeque<String>,
+    tail_bytes: usize,
+    left_out: usize,
+}
+
+impl Ends {
+    pub fn push(&mut self, line: String) {
+        if self.head_bytes < MAX_BYTES / 2 {
+            self.head_bytes += line.len() + 1;
+            return self.head.push(line);
+        }
+        self.tail_bytes += line.len() + 1;
+        self.tail.push_back(line);
+        while self.tail_bytes > MAX_BYTES / 4 {
+            self.tail_bytes -= self.tail.pop_front().map_or(0, |line| line.len() + 1);
+            self.left_out += 1;
+        }
+    }
+
+    /// `gap` words the cut, from how many lines come before it and how many it takes.
+    pub fn finish(self, gap: impl Fn(usize, usize) -> String) -> String {
+        const ROOM: usize = MAX_TOKENS - 100;
+        let lines: Vec<_> = self.head.into_iter().chain(self.tail).collect();
+        if self.left_out == 0
+            && let whole = lines.join("\n")
+            && cost(&whole) <= ROOM
+        {
+            return whole;
+        }
+        let fitting = |lines: &mut dyn Iterator<Item = &String>, tokens: usize, bytes: usize| {
+            let sums = lines.scan((0, 0), |sum, line| {
+                *sum = (sum.0 + cost(line) + 1, sum.1 + line.len() + 1);
+                Some(*sum)
+            });
+            sums.take_while(|sum| sum.0 <= tokens && sum.1 <= bytes).count()
+        };
+        let first = fitting(&mut lines.iter(), ROOM * 3 / 4, MAX_BYTES / 2);
+        let last = fitting(&mut lines[first..].iter().rev(), ROOM / 4, MAX_BYTES / 8);
+        let gap = [gap(first, lines.len() + self.left_out - first - last)];
+        [&lines[..first], &gap, &lines[lines.len() - last..]].concat().join("\n")
     }
 }
 

@@ -1,16 +1,22 @@
 //! The folder that the tools work in, and that no path may leave.
 
+use std::sync::{Arc, OnceLock};
+
 use baba_graph::{Graph, Options};
 use baba_harness::board::Desk;
 use baba_repo::{Home, Settings, Snapshot, WalkOptions};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::ToolError;
+use crate::agent::Bench;
 
 pub struct Served {
     root: Utf8PathBuf,
     exclude: Vec<String>,
     home: Option<Home>,
+    /// Our folder for the index.
+    cache: Option<Utf8PathBuf>,
+    bench: OnceLock<Result<Arc<Bench>, ToolError>>,
 }
 
 /// Read afresh for each call, so that no answer is older than the last edit.
@@ -29,7 +35,21 @@ pub(crate) enum Reach {
 impl Served {
     /// `root` is absolute, with links resolved.
     pub fn new(root: Utf8PathBuf, exclude: Vec<String>, home: Option<Home>) -> Self {
-        Self { root, exclude, home }
+        let cache = home.as_ref().map(|home| home.cache.clone());
+        Self { root, exclude, home, cache, bench: OnceLock::new() }
+    }
+
+    /// A run's worktree. Its index is kept with the run's other files, and goes with them.
+    pub fn on_bench(bench: Arc<Bench>, exclude: Vec<String>) -> Self {
+        let (root, home) = (bench.root().to_owned(), bench.workspace.place.home.clone());
+        let cache = bench.layout.sandbox.private.parent().map(Utf8Path::to_owned);
+        Self { root, exclude, home, cache, bench: OnceLock::from(Ok(bench)) }
+    }
+
+    pub(crate) fn bench(&self) -> Result<&Bench, ToolError> {
+        let bench =
+            self.bench.get_or_init(|| Bench::in_place(&self.root, self.home.clone()).map(Arc::new));
+        bench.as_deref().map_err(Clone::clone)
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -72,8 +92,8 @@ impl Served {
         Desk::open(&self.root, self.home.clone())
     }
 
-    pub(crate) fn index(&self) -> Options<'_> {
-        Options { cache: self.home.as_ref().map(|home| home.cache.as_path()), ..Options::default() }
+    pub fn index(&self) -> Options<'_> {
+        Options { cache: self.cache.as_deref(), ..Options::default() }
     }
 
     pub(crate) fn with_graph<T>(

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use crate::agent::{Bench, Intent};
 use crate::arguments::{self, Arguments, Leniency};
 use crate::{Served, ToolError, reply};
 
@@ -56,6 +57,9 @@ impl Tool {
 
     /// The reply has at most [`crate::MAX_TOKENS`].
     pub fn call(&self, served: &Served, arguments: Arguments) -> Result<String, ToolError> {
+        let bench = crate::agent::has(self.name).then(|| served.bench()).transpose()?;
+        let _turn = bench.map(Bench::take_turn);
+        bench.map(|bench| bench.admit(|| Intent::of(self.name, &arguments))).transpose()?;
         (self.run)(served, arguments).map(reply::cut)
     }
 }

@@ -11,6 +11,7 @@ mod guard;
 mod hook;
 mod installation;
 mod mcp;
+mod run;
 mod scan;
 mod status;
 mod wrap;
@@ -38,6 +39,12 @@ pub enum Command {
     Graph(graph::Args),
     /// Keep tasks that outlive a session, and close only on evidence
     Board(board::Args),
+    /// Have our agent do a task in a sandbox, and bring a branch or a pull request
+    Run(Box<run::Args>),
+    /// List and show our agent's past runs
+    Runs(run::HistoryArgs),
+    #[command(hide = true, subcommand)]
+    Agent(run::AgentCommand),
     /// Say whether an agent may run a command, without running it
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
@@ -59,6 +66,8 @@ impl Command {
             Self::Explain(_) => "explain",
             Self::Graph(_) => "graph",
             Self::Board(_) => "board",
+            Self::Run(_) | Self::Agent(_) => "run",
+            Self::Runs(_) => "runs",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
             Self::Mcp(_) => "mcp",
@@ -78,6 +87,10 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Explain(args)) => explain::run(&args, ui),
         Some(Command::Graph(args)) => graph::run(args, global, ui),
         Some(Command::Board(args)) => board::run(args, ui),
+        Some(Command::Run(args) | Command::Agent(run::AgentCommand::Run(args))) => {
+            run::run(&args, global, ui)
+        }
+        Some(Command::Runs(args)) => run::history(&args, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
         Some(Command::Mcp(args)) => mcp::run(args, global, ui),

@@ -118,6 +118,18 @@ pub fn mask_prose(text: &str) -> String {
     baba_repo::secret::mask(&without(text, hidden)).into_owned()
 }
 
+/// `text` without the tokens whose format gives them away. Code around them stays as it is.
+pub fn mask_tokens(text: &str) -> String {
+    without(
+        text,
+        providers::find(text).into_iter().map(|token| key_end_of(text, token.range)).collect(),
+    )
+}
+
+fn key_end_of(text: &str, range: Range<usize>) -> Range<usize> {
+    range.start..key_end(text, range)
+}
+
 fn without(text: &str, mut hidden: Vec<Range<usize>>) -> String {
     hidden.sort_by_key(|range| range.start);
     let (mut masked, mut copied) = (String::new(), 0);
@@ -143,7 +155,7 @@ pub fn mask_source(file: &str, text: &str) -> String {
     let mut hidden: Vec<_> = tokens.chain(named).collect();
     hidden.sort_by_key(|range| range.start);
     let (mut masked, mut copied) = (String::new(), 0);
-    for range in hidden.into_iter().map(|range| range.start..key_end(text, range)) {
+    for range in hidden.into_iter().map(|range| key_end_of(text, range)) {
         if range.start >= copied {
             masked.extend([&text[copied..range.start], MASK]);
         }

@@ -18,6 +18,16 @@ pub(crate) struct Cache {
     file: Utf8PathBuf,
 }
 
+/// Gives a copy of a tree the index of the original, so that only what differs is parsed.
+/// Each is a folder for caches, and a root.
+pub fn share_index(from: (&Utf8Path, &Utf8Path), to: (&Utf8Path, &Utf8Path)) {
+    let (from, to) = (Cache::new(from.0, from.1), Cache::new(to.0, to.1));
+    if from.file.exists() && home::create_private(&to.folder).is_ok() {
+        let _ = fs::hard_link(&from.file, &to.file)
+            .or_else(|_| fs::copy(&from.file, &to.file).map(drop));
+    }
+}
+
 impl Cache {
     pub fn new(ours: &Utf8Path, root: &Utf8Path) -> Self {
         let folder = ours.join("graph");

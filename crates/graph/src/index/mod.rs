@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::cache::Cache;
+pub use self::cache::share_index;
 pub(crate) use self::pack::{Packed, Part, key};
 pub use self::portable::ImportError;
 use self::stamp::Stamp;

@@ -8,7 +8,7 @@ mod infrastructure;
 pub(crate) mod interpreters;
 mod own;
 mod sql;
-mod subcommands;
+pub(crate) mod subcommands;
 pub(crate) mod wrong_shell;
 
 use crate::args::Invocation;

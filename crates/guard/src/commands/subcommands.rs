@@ -54,7 +54,7 @@ pub(super) fn is_rehearsal(args: &[String]) -> bool {
     args.iter().any(|arg| listed(rehearses, arg)) || args.last().is_some_and(|arg| arg == "-h")
 }
 
-pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>, tables: &[Table]) {
+pub(crate) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>, tables: &[Table]) {
     for table in tables {
         if table.rows.iter().any(|row| row.matches(call)) && !is_rehearsal(call.args) {
             judge.refuse(table.rule, format!("{} {}.", summary(call), table.does), table.instead);

@@ -228,6 +228,9 @@ impl Judge<'_> {
             let wrappers = judge.commands.len();
             judge.commands.push(words.to_vec());
             judge.custom_rules(&program, args);
+            if judge.writable.is_some() {
+                judge.check_network(&call);
+            }
             let printed = builtins::run(judge, &call)
                 .or_else(|| wrappers::run(judge, &call))
                 .or_else(|| judge.run_written(name, stdin))

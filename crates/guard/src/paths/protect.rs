@@ -110,6 +110,7 @@ impl Judge<'_> {
         for path in self.aliases(text) {
             for path in self.glob(&path).into_iter().chain([path]) {
                 self.protect(&path);
+                self.check_write(&path);
                 if path.is_symlink() {
                     let target = self.locate(Utf8Path::new(""), path.as_str(), true);
                     self.protect(&target);
@@ -219,11 +220,15 @@ impl Judge<'_> {
     }
 
     fn is_users_own(&self, path: &Utf8Path) -> bool {
+        // Our own agent's worktrees are kept among the user's state.
+        let root = &self.place.root;
+        let is_worktree =
+            |folder: &Utf8Path| root.starts_with(folder.join("work")) && path.starts_with(root);
         self.place
             .home
             .iter()
             .flat_map(|home| [&home.config, &home.state])
-            .any(|folder| below(path, folder).is_some())
+            .any(|folder| below(path, folder).is_some() && !is_worktree(folder))
     }
 
     /// `core.hooksPath`, read from the file because asking git would cost every edit a process.

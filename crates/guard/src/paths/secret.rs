@@ -28,7 +28,7 @@ pub(crate) struct SecretRead {
 }
 
 impl Judge<'_> {
-    pub(super) fn secret_layer(&self, path: &Utf8Path) -> Option<Layer> {
+    pub(crate) fn secret_layer(&self, path: &Utf8Path) -> Option<Layer> {
         let (name, spellings) = (path.file_name()?, self.spellings(path));
         let is_listed = any_wildcard(NAMES, name)
             || any_wildcard(PATHS, path.as_str())

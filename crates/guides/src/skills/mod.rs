@@ -18,6 +18,9 @@ use crate::markdown::code;
 use crate::{Facts, Refresh, Writer};
 
 pub const SKILLS_DIR: &str = ".agents/skills";
+/// The skill that teaches other agents to hand a task to ours. It is the same in every repository.
+pub const DELEGATION_SKILL: &str = "terminal-coding-agent";
+pub const DELEGATION: &str = include_str!("../../advice/terminal-coding-agent.md");
 /// Bodies come out at about 250 tokens: no advice is added past this.
 const MAX_BODY_TOKENS: usize = 290;
 

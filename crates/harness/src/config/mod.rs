@@ -56,6 +56,11 @@ fn custom_key(id: &str, description: &str) -> Key {
     }
 }
 
+/// Whether only the user's own settings can hold this key.
+pub fn is_users_alone(key: &str) -> bool {
+    key.starts_with("agent.")
+}
+
 fn home_of(workspace: &Workspace) -> Result<&Home, ConfigError> {
     workspace.place.home.as_ref().ok_or(ConfigError::NoHome)
 }
@@ -78,7 +83,10 @@ pub fn set(
     });
     let value = value.transpose()?;
     let path: Vec<_> = name.split('.').collect();
-    let is_personal = matches!(path[0], "guard" | "hooks") || values::SERVERS.contains(&name);
+    // A repository has no say in the model, its key or the sandbox.
+    let layer = if is_users_alone(name) { Layer::User } else { layer };
+    let is_personal =
+        matches!(path[0], "guard" | "hooks" | "agent") || values::SERVERS.contains(&name);
     if layer == Layer::User && value.is_some() && !is_personal {
         return Err(ConfigError::NotForUser(name.to_owned()));
     }

@@ -2,6 +2,7 @@
 
 use baba_guard::RULES;
 use baba_repo::Settings;
+use baba_repo::settings::AgentSettings;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
@@ -10,6 +11,7 @@ use serde_json::{Map, Value, json};
 pub(super) enum Kind {
     Boolean,
     Integer { min: i64, max: i64 },
+    Number,
     Text,
     Word(Vec<String>),
     List(Box<Kind>),
@@ -24,10 +26,15 @@ pub(super) struct Key {
     pub description: String,
 }
 
-pub fn schema() -> Value {
+fn schema_of<T: schemars::JsonSchema>() -> Value {
     let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let mut schema = generator.into_generator().into_root_schema_for::<Settings>().to_value();
+    let mut schema = generator.into_generator().into_root_schema_for::<T>().to_value();
     tidy(&mut schema);
+    schema
+}
+
+pub fn schema() -> Value {
+    let mut schema = schema_of::<Settings>();
     schema["title"] = "matryoshka.toml".into();
     let rules = &mut schema["properties"]["guard"]["properties"]["rules"];
     let decision = rules["additionalProperties"]["enum"].clone();
@@ -60,6 +67,7 @@ fn tidy(schema: &mut Value) {
 pub(super) fn keys() -> Vec<Key> {
     let mut keys = Vec::new();
     collect("", &schema(), "", &mut keys);
+    collect("agent", &schema_of::<AgentSettings>(), "", &mut keys);
     keys.retain(|key| key.name != "version");
     keys
 }
@@ -89,6 +97,7 @@ fn kind(schema: &Value) -> Kind {
             min: schema["minimum"].as_i64().unwrap_or(0),
             max: schema["maximum"].as_i64().unwrap_or(u32::MAX.into()),
         },
+        Some("number") => Kind::Number,
         Some("array") => Kind::List(Box::new(kind(&schema["items"]))),
         Some("object") => Kind::Table,
         _ => Kind::Text,
@@ -119,6 +128,9 @@ impl Kind {
             Self::Integer { min, max } => {
                 word.parse().ok().filter(|n| (*min..=*max).contains(n)).map(Into::into)
             }
+            Self::Number => {
+                word.parse().ok().filter(|n: &f64| n.is_finite() && *n >= 0.0).map(Into::into)
+            }
             Self::Text => Some(word.into()),
             Self::Word(words) => {
                 words.iter().find(|known| known.eq_ignore_ascii_case(word)).map(Into::into)
@@ -133,6 +145,7 @@ impl Kind {
         match self {
             Self::Boolean => "true or false".into(),
             Self::Integer { min, max } => format!("a whole number from {min} to {max}"),
+            Self::Number => "a number, 0 or more".into(),
             Self::Text => "text".into(),
             Self::Word(words) => format!("one of {}", words.join(", ")),
             Self::List(_) | Self::Table => {

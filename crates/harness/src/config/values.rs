@@ -2,7 +2,7 @@
 
 use baba_guard::Layer;
 use baba_repo::Approvals;
-use baba_repo::settings::FormatError;
+use baba_repo::settings::{AgentSettings, FormatError};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -61,7 +61,8 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Setting>, FormatError> {
         workspace.place.home.as_ref().map(Approvals::load).transpose()?.unwrap_or_default();
     let user = serde_json::to_value(&workspace.user).unwrap_or_default();
     let repository = serde_json::to_value(&workspace.settings).unwrap_or_default();
-    let unset = serde_json::to_value(baba_repo::Settings::default()).unwrap_or_default();
+    let mut unset = serde_json::to_value(baba_repo::Settings::default()).unwrap_or_default();
+    unset["agent"] = serde_json::to_value(AgentSettings::default()).unwrap_or_default();
 
     let mut keys = schema::keys();
     let custom = workspace.user.guard.custom.iter().chain(&workspace.settings.guard.custom);

@@ -8,17 +8,17 @@ mod wording;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use baba_gates::{BASELINE_FILE, Gate, Known};
+use baba_gates::Gate;
 use baba_hooks::{Answer, Reply, ToolUse};
 use baba_repo::git::Changed;
 use baba_repo::settings::HookSettings;
 use baba_repo::shell::{self, Ending, Ran};
-use baba_repo::{Approvals, Snapshot};
+use baba_repo::{Approvals, Finding, Snapshot};
 
 use self::session::{Session, TurnMark};
 use self::turn::Turn;
 use crate::Workspace;
-use crate::wrap::{GITLEAKS_FILE, Request, Wrap};
+use crate::wrap::{self, Request, Wrap};
 
 /// The person is waiting for an answer to their prompt.
 const START_SECONDS: u32 = 20;
@@ -46,9 +46,7 @@ impl Sensors {
     /// `None` for a user without a home folder, where nothing could be remembered.
     pub fn new(workspace: Workspace, session: &str) -> Option<Self> {
         let session = Session::new(workspace.place.home.as_ref()?, &workspace.place.root, session);
-        let assertion_names = workspace.settings.wrap.assertions.clone();
-        let gates = baba_gates::Options { assertion_names, ..baba_gates::Options::default() };
-        let request = Request { paths: vec![String::new()], comparison: None, gates };
+        let request = Request::everything(&workspace.settings);
         Some(Self { workspace, session, request, notices: Vec::new() })
     }
 
@@ -186,20 +184,15 @@ impl Sensors {
     }
 
     fn snapshot(&self, paths: &[String]) -> Result<Snapshot, baba_repo::WalkError> {
-        let files: Vec<_> =
-            paths.iter().map(String::as_str).chain([BASELINE_FILE, GITLEAKS_FILE]).collect();
-        Snapshot::of_files(&self.workspace.place.root, &self.workspace.settings.exclude, &files)
+        wrap::glance(&self.workspace.place.root, &self.workspace.settings, paths)
     }
 
-    fn gates(&self, snapshot: &Snapshot, mut changes: Vec<Changed>) -> Vec<String> {
-        // Without its earlier text, everything in a file would look new.
-        changes.retain(|change| {
-            self.request.reads_changed(&change.path) && !matches!(change.before, Some(Err(_)))
-        });
-        let baseline = snapshot.read(BASELINE_FILE).ok().and_then(|text| Known::parse(&text).ok());
-        let wrap =
-            Wrap::of_changes(snapshot, &self.request, changes, &baseline.unwrap_or_default());
-        wrap.findings.iter().map(wording::line).collect()
+    fn gates(&self, snapshot: &Snapshot, changes: Vec<Changed>) -> Vec<String> {
+        Wrap::of_edits(snapshot, &self.request, changes)
+            .findings
+            .iter()
+            .map(Finding::sentence)
+            .collect()
     }
 
     fn lint(&mut self, changes: &mut [Changed], deadline: Instant) -> std::io::Result<Vec<String>> {

@@ -1,6 +1,6 @@
 //! What the sensors tell an agent: a few lines, since each stays in its context.
 
-use baba_repo::{Finding, secret};
+use baba_repo::secret;
 
 /// Some clients submit our message as the next prompt. This start tells it from the person's.
 pub(super) const SENT_BACK: &str = "baba checked your changes before you finish.";
@@ -14,11 +14,6 @@ pub(super) fn quoted(line: &str) -> String {
     let line = &line[..line.floor_char_boundary(16 * MAX_LINE_CHARS)];
     let masked = baba_gates::mask(&secret::mask(line));
     masked.chars().filter(|c| !c.is_control()).take(MAX_LINE_CHARS).collect()
-}
-
-pub(super) fn line(finding: &Finding) -> String {
-    let message = finding.message.trim_end_matches('.');
-    format!("{} {}: {message}. {}", finding.place(), finding.rule, finding.remediation)
 }
 
 pub(super) fn list(lines: &[String]) -> String {

@@ -13,6 +13,8 @@ use super::Wrap;
 pub const DIAGNOSTIC_FILE: &str = "DIAGNOSTIC.md";
 pub const DIAGNOSTIC_TITLE: &str = "# Harness² diagnostic";
 const MAX_TOKENS: usize = 1500;
+/// The worst come first, and the next run takes the rest.
+const MAX_IN_TASK: usize = 40;
 const PLAN_TOKENS: usize = 250;
 
 impl Wrap {
@@ -51,6 +53,16 @@ impl Wrap {
             (text, shown) = (longer, shown + 1);
         }
         text + &rest(shown) + &self.action_plan(maturity, command)
+    }
+
+    /// The findings, as work for our own agent.
+    pub fn task(&self) -> String {
+        let shown: String = self.findings.iter().take(MAX_IN_TASK).map(entry).collect();
+        format!(
+            "Repair the findings of `baba wrap`\n\nMend the cause of each, and keep the code's behaviour. Move a secret to the \
+             environment, and say that it must be revoked. Only for a false alarm, add the comment \
+             `baba-ignore <gate>: <reason>`.\n\n{shown}"
+        )
     }
 
     fn action_plan(&self, maturity: &Assessment, command: &str) -> String {

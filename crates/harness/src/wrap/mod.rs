@@ -9,13 +9,14 @@ use std::collections::BTreeSet;
 
 use baba_gates::{Gate, Judged, Known, RULES};
 use baba_repo::git::{Changed, Comparison, GitError};
-use baba_repo::{Finding, Role, Severity, Snapshot, path};
+use baba_repo::{Finding, Role, Settings, Severity, Snapshot, WalkError, path};
 use baba_score::Assessment;
+use camino::Utf8Path;
 use serde::Serialize;
 
 pub use self::diagnostic::{DIAGNOSTIC_FILE, DIAGNOSTIC_TITLE};
 
-pub(crate) const GITLEAKS_FILE: &str = ".gitleaksignore";
+const GITLEAKS_FILE: &str = ".gitleaksignore";
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -64,6 +65,17 @@ pub fn baseline(snapshot: &Snapshot) -> Result<Known, String> {
     Known::parse(&text).map_err(|error| error.to_string())
 }
 
+/// All that the gates need for edits to `paths`, without a walk.
+pub fn glance(
+    root: &Utf8Path,
+    settings: &Settings,
+    paths: &[String],
+) -> Result<Snapshot, WalkError> {
+    let own = [baba_gates::BASELINE_FILE, GITLEAKS_FILE];
+    let files: Vec<_> = paths.iter().map(String::as_str).chain(own).collect();
+    Snapshot::of_files(root, &settings.exclude, &files)
+}
+
 /// Why a file is or is not judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Selection {
@@ -73,6 +85,13 @@ enum Selection {
 }
 
 impl Request {
+    /// Every gate on every file but the tests.
+    pub fn everything(settings: &Settings) -> Self {
+        let assertion_names = settings.wrap.assertions.clone();
+        let gates = baba_gates::Options { assertion_names, ..baba_gates::Options::default() };
+        Self { paths: vec![String::new()], comparison: None, gates }
+    }
+
     fn covers(&self, file: &str) -> bool {
         self.paths.iter().any(|path| path::strip(file, path).is_some())
     }
@@ -132,14 +151,18 @@ impl Wrap {
         Ok(wrap)
     }
 
-    /// What these changes bring, duplicates aside.
-    pub(crate) fn of_changes(
-        snapshot: &Snapshot,
-        request: &Request,
-        changes: Vec<Changed>,
-        baseline: &Known,
-    ) -> Self {
-        Self::default().with_changes(snapshot, request, changes, baseline)
+    /// What these edits bring, duplicates aside.
+    pub fn of_edits(snapshot: &Snapshot, request: &Request, mut edits: Vec<Changed>) -> Self {
+        // Without its earlier text, everything in a file would look new.
+        edits.retain(|edit| {
+            request.reads_changed(&edit.path) && !matches!(edit.before, Some(Err(_)))
+        });
+        Self::default().with_changes(
+            snapshot,
+            request,
+            edits,
+            &baseline(snapshot).unwrap_or_default(),
+        )
     }
 
     fn with_changes(

@@ -4,8 +4,10 @@ mod changes;
 mod clone;
 mod commit;
 mod history;
+mod pinned;
 mod sides;
 mod work;
+mod worktree;
 
 use std::process::{Command, Stdio};
 
@@ -19,8 +21,10 @@ pub use self::clone::{
 };
 pub use self::commit::Commit;
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
+pub use self::pinned::{FileStat, Pinned};
 pub use self::sides::Sides;
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
+pub use self::worktree::{Worktree, remove_if_there};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
@@ -48,9 +52,13 @@ fn git(root: &Utf8Path) -> Command {
 }
 
 fn output(command: &mut Command) -> Result<String, GitError> {
+    Ok(String::from_utf8_lossy(&bytes(command)?).into_owned())
+}
+
+fn bytes(command: &mut Command) -> Result<Vec<u8>, GitError> {
     let output = command.output()?;
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        return Ok(output.stdout);
     }
     let said = String::from_utf8_lossy(&output.stderr);
     Err(GitError::Failed(

@@ -1,5 +1,6 @@
 //! `matryoshka.toml`: the repository's optional settings.
 
+mod agent;
 mod board;
 pub mod edit;
 mod guard;
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml_edit::Value;
 
+pub use self::agent::AgentSettings;
 pub use self::board::{BoardSettings, Servers};
 pub use self::guard::{CustomRule, Exception, GuardSettings};
 pub use self::hooks::HookSettings;
@@ -194,6 +196,21 @@ pub(crate) fn parse_versioned<T: serde::de::DeserializeOwned>(
         )),
         _ => toml_edit::de::from_str(&text).map_err(explain),
     }
+}
+
+/// Another program's settings, which may have comments and trailing commas. A blank file is `{}`.
+pub fn parse_json<T: serde::de::DeserializeOwned>(
+    file: &str,
+    text: &str,
+) -> Result<T, FormatError> {
+    let text = if text.trim().is_empty() { "{}" } else { text };
+    jsonc_parser::parse_to_serde_value(text, &crate::plan::jsonc::JSONC).map_err(|error| {
+        FormatError {
+            file: file.to_owned(),
+            line: Some(error.line_display()),
+            cause: crate::secret::mask(&error.kind().to_string()).into_owned(),
+        }
+    })
 }
 
 impl Settings {

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FormatError, GuardSettings, HookSettings, Servers, VERSION, parse_versioned};
+use super::{
+    AgentSettings, FormatError, GuardSettings, HookSettings, Servers, VERSION, parse_versioned,
+};
 use crate::Home;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -13,6 +15,7 @@ pub struct UserSettings {
     pub guard: GuardSettings,
     pub hooks: HookSettings,
     pub board: Servers,
+    pub agent: AgentSettings,
 }
 
 impl UserSettings {

@@ -21,10 +21,10 @@ pub struct Args {
     #[arg(long)]
     pub dry_run: bool,
     /// Exit 1 if a generated part is out of date, and write nothing
-    #[arg(long, conflicts_with_all = ["undo", "force", "migrate"])]
+    #[arg(long, conflicts_with_all = ["undo", "force", "migrate", "agent"])]
     pub check: bool,
     /// Take back the last run that changed something
-    #[arg(long, conflicts_with_all = ["only", "skip", "targets", "force", "migrate", "no_migrate"])]
+    #[arg(long, conflicts_with_all = ["only", "skip", "targets", "force", "migrate", "no_migrate", "agent"])]
     pub undo: bool,
     /// Write only these parts; remembered
     #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = parts())]
@@ -50,6 +50,8 @@ pub struct Args {
     /// Also bring back deleted generated files, and rewrite edited ones after saving a .bak
     #[arg(short, long)]
     force: bool,
+    #[command(flatten)]
+    pub delegation: crate::commands::run::Delegation,
 }
 
 fn parts() -> impl TypedValueParser<Value = Vec<Part>> {

@@ -10,7 +10,7 @@ use baba_repo::settings;
 use serde::Serialize;
 
 pub use self::args::Args;
-use self::session::{Consent, Session};
+use self::session::{Consent, Session, Status};
 pub use self::view::Document;
 use crate::failure::Failure;
 use crate::page::Page;
@@ -32,10 +32,20 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         return check(&fix, args.dry_run, ui);
     }
     let status = session.settle(&fix)?;
-    if ui.wants_json() {
-        ui.json(&Document::new(&fix, status))?;
+    let document = Document::new(&fix, status);
+    let delegation = &args.delegation;
+    if !delegation.agent || status == Status::Declined {
+        return delegation.conclude(&document, None, status.outcome(), ui);
+    } else if status == Status::Planned {
+        return Err(Failure::refusal(
+            "the plan was not applied, so the agent has nothing to start from",
+        )
+        .hint("add --yes"));
     }
-    Ok(status.outcome())
+    let root = session.repository.snapshot.root();
+    let options = baba_agent::Options { yes: args.yes, ..delegation.flags.options(global) };
+    let report = delegation.hand_over(root, fix.task(), fix.own_paths(), options, ui)?;
+    delegation.conclude(&document, Some(&report), status.outcome(), ui)
 }
 
 #[derive(Serialize)]

@@ -1,12 +1,14 @@
 //! `baba mcp serve`.
 
 use std::io::IsTerminal;
+use std::sync::Arc;
 
 use baba_harness::wire::WORKSPACE_FOLDER;
-use baba_mcp::{HttpServer, Token};
+use baba_mcp::{HttpServer, TOKEN_VARIABLE, Token};
 use baba_repo::{Home, Snapshot};
+use baba_tools::agent::{Bench, Layout};
 use baba_tools::{Served, Toolbox};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -14,14 +16,12 @@ use crate::target::project_root;
 use crate::ui::{Ui, plain};
 use crate::{Global, Outcome};
 
-const TOKEN_VARIABLE: &str = "BABA_MCP_TOKEN";
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to serve [default: the project that holds the working directory]
     #[arg(value_name = "PATH")]
     path: Option<Utf8PathBuf>,
-    /// Offer only these groups (harness, graph, board) or tools
+    /// Offer only these groups (harness, graph, board, agent) or tools
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     tools: Vec<String>,
     /// Serve Streamable HTTP on 127.0.0.1. The bearer token is $BABA_MCP_TOKEN, or a new one
@@ -30,6 +30,9 @@ pub struct Args {
     /// The port for --http; 0 takes a free one
     #[arg(long, value_name = "N", default_value_t = 7417, requires = "http")]
     port: u16,
+    /// Serve the worktree of the run that wrote this file, for as long as that run lives
+    #[arg(long, value_name = "FILE", hide = true, conflicts_with = "path")]
+    bench: Option<Utf8PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -40,8 +43,11 @@ struct Address<'a> {
 }
 
 pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
-    let root = root(args)?;
-    let served = Served::new(root.clone(), global.exclude.clone(), Home::from_env());
+    let served = match &args.bench {
+        Some(file) => Served::on_bench(bench(file)?, global.exclude.clone()),
+        None => Served::new(root(args)?, global.exclude.clone(), Home::from_env()),
+    };
+    let root = served.root().to_owned();
     let toolbox = Toolbox::new(served, &args.tools)?;
     if !args.http {
         if std::io::stdin().is_terminal() {
@@ -72,6 +78,16 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     }
     server.serve(toolbox, token)?;
     Ok(Outcome::Fine)
+}
+
+fn bench(file: &Utf8Path) -> Result<Arc<Bench>, Failure> {
+    let (layout, until_run_ends) = Layout::receive(file)?;
+    // The sandbox ends its commands with us.
+    std::thread::spawn(|| {
+        until_run_ends();
+        std::process::exit(0);
+    });
+    Ok(Arc::new(Bench::open(layout, Home::from_env(), Arc::default())?))
 }
 
 fn root(args: &Args) -> Result<Utf8PathBuf, Failure> {

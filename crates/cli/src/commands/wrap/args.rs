@@ -47,6 +47,11 @@ pub struct Args {
     max_file_size: u32,
     #[command(flatten)]
     pub accepted: baseline::Args,
+    /// With --agent, ask nothing
+    #[arg(short, long, requires = "agent")]
+    pub yes: bool,
+    #[command(flatten)]
+    pub delegation: crate::commands::run::Delegation,
 }
 
 fn gate(name: &str) -> Result<Gate, String> {

@@ -34,6 +34,9 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     };
 
     let is_for_a_program = matches!(format, Format::Sarif | Format::Github);
+    if args.delegation.agent && (is_for_a_program || format == Format::Json && !ui.wants_json()) {
+        return Err(Failure::input("--agent does not go with --format").hint("use --json"));
+    }
     let command = args.command(&request);
     let mut report_path = None;
     match &args.output {
@@ -63,6 +66,16 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         threshold,
         report_path,
     };
+    if args.delegation.agent && !wrap.findings.is_empty() {
+        if format == Format::Text {
+            ui.print(&report.text())?;
+        }
+        let delegation = &args.delegation;
+        let files = wrap.findings.iter().map(|finding| finding.file.clone()).collect();
+        let options = baba_agent::Options { yes: args.yes, ..delegation.flags.options(global) };
+        let run = delegation.hand_over(snapshot.root(), wrap.task(), files, options, ui)?;
+        return delegation.conclude(&report.document(), Some(&run), Outcome::Fine, ui);
+    }
     let text = match format {
         Format::Text => report.text(),
         Format::Json => serde_json::to_string_pretty(&report.document())? + "\n",

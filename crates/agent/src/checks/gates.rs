@@ -1,0 +1,57 @@
+//! `wrap --strict` on the change, and the files that the policy protects.
+
+use baba_guard::{Call, Decision};
+use baba_harness::wrap::{self, Request, Wrap};
+use baba_repo::Severity;
+use baba_repo::git::Comparison;
+
+use super::{Check, Verdict};
+use crate::agent::{Agent, Halt};
+
+impl Agent<'_> {
+    pub(super) fn gates(&self, tree: &str) -> Result<Check, Halt> {
+        self.events.busy("Running the gates");
+        let (base, bench) = (&self.state().report.base, &self.site.bench);
+        let settings = &bench.workspace.settings;
+        // A script can change what the guard would not let a tool change, such as the gates' own settings.
+        let mut lines = Vec::new();
+        for file in
+            self.site.git().ask_list(&["diff-tree", "-r", "-z", "--name-only", base, tree])?
+        {
+            let refusal =
+                bench.workspace.policy.judge(&Call::Write(file.clone()), &bench.workspace.place);
+            let is_granted =
+                |rule: &String| self.options.yes || self.state().granted.contains(rule);
+            if let Some(refusal) = refusal
+                .filter(|refusal| refusal.decision == Decision::Block || !is_granted(&refusal.rule))
+            {
+                lines.push(format!(
+                    "{file} {}: {} Put it back as it was.",
+                    refusal.rule, refusal.reason
+                ));
+            }
+        }
+        let snapshot = self.site.plot.host().walk(self.site.plot.root())?;
+        let mut request = Request {
+            comparison: Some(Comparison::Since(base.clone())),
+            ..Request::everything(settings)
+        };
+        request.gates.include_tests = settings.wrap.include_tests;
+        // Only advice, for which the whole graph would have to be built.
+        request.gates.gates.retain(|gate| *gate != baba_gates::Gate::Duplicate);
+        let found = Wrap::run(&snapshot, &request, &wrap::baseline(&snapshot).unwrap_or_default())?;
+        lines.extend(
+            found
+                .findings
+                .iter()
+                .filter(|finding| finding.severity <= Severity::High)
+                .map(baba_repo::Finding::sentence),
+        );
+        let verdict = if lines.is_empty() { Verdict::Passed } else { Verdict::Failed };
+        Ok(Check {
+            name: "wrap".into(),
+            verdict,
+            output: self.fit(self.events.mask(&lines.join("\n"))),
+        })
+    }
+}

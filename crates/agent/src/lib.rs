@@ -1,0 +1,36 @@
+//! One task: plan, act, observe and recover, in a sandbox and within a budget.
+
+mod agent;
+mod budget;
+mod checks;
+mod compact;
+mod deliver;
+mod dispatch;
+mod error;
+mod event;
+mod hooks;
+mod options;
+mod prompt;
+mod retell;
+mod review;
+mod session;
+mod setup;
+mod site;
+mod state;
+mod store;
+mod think;
+mod tools;
+mod trace;
+mod transcript;
+
+pub use baba_model::Provider;
+pub use baba_sandbox::Confinement;
+pub use baba_tools::agent::{Item, Progress};
+
+pub use crate::checks::{Check, Verdict};
+pub use crate::error::AgentError;
+pub use crate::event::{Answer, Event, Opening, Person, Question};
+pub use crate::options::{Limits, Options, Setup, Transport};
+pub use crate::session::{Start, run};
+pub use crate::state::{Report, Spend, Status};
+pub use crate::store::Runs;

@@ -1,0 +1,439 @@
+//! A run from its start to its end. However it ends, its work is on the branch and its worktree is gone.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use baba_harness::{Depth, Survey, Workspace};
+use baba_model::{Choice, Model};
+use baba_repo::git::{self, Pinned};
+use baba_repo::settings::{Job, parse_json};
+use baba_repo::{Home, home};
+use baba_trace::{Exporter, Ids, Tracer};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
+
+use crate::agent::{Agent, Halt};
+use crate::budget::{self, Budget};
+use crate::checks::Gate;
+use crate::deliver::Delivery;
+use crate::error::at;
+use crate::event::Events;
+use crate::hooks::{Hooks, Moment};
+use crate::site::{Host, Site};
+use crate::store::Log;
+use crate::tools::{self, Tools};
+use crate::trace::Trace;
+use crate::transcript::{Ending, Entry, Origin, VERSION};
+use crate::{AgentError, Event, Opening, Options, Person, Report, Runs, Status, prompt, setup};
+
+pub enum Start {
+    /// The run starts from `HEAD`, and those of `carry` that have uncommitted work.
+    New { task: String, carry: Vec<String> },
+    /// The latest unfinished run, or the one named. `message` is for the model.
+    Resume { id: Option<String>, message: Option<String> },
+}
+
+/// All that can be found wrong before anything is made or spent.
+struct Means {
+    options: Options,
+    model: Model,
+    summariser: Option<Model>,
+    hooks: Hooks,
+    servers: BTreeMap<String, baba_mcp::Server>,
+    delivery: Option<Delivery>,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(file: &Utf8Path) -> Result<T, AgentError> {
+    let missing = || AgentError::new(format!("there is no file {file}"), "check its path");
+    Ok(parse_json(file.as_str(), &home::read(file)?.ok_or_else(missing)?.content)?)
+}
+
+/// An error means that nothing was begun. Every later ending is in the report.
+pub fn run(
+    folder: &Utf8Path,
+    start: Start,
+    flags: Options,
+    person: &dyn Person,
+    cancel: Arc<AtomicBool>,
+) -> Result<Report, AgentError> {
+    let host = host(folder, &flags, cancel)?;
+    let runs = Runs::open(host.checkout())?;
+    let (resumed, message, task, carry) = match start {
+        Start::New { task, carry } => (None, None, task, carry),
+        Start::Resume { id, message } => {
+            (Some(runs.reopen(&resumable(&runs, id)?)?), message, String::new(), Vec::new())
+        }
+    };
+    let origin = match &resumed {
+        Some(log) => log.state.origin.clone(),
+        None => origin(&host, folder, &task, &carry)?,
+    };
+    // They name a model's address and commands, so they are kept out of the repository's reach.
+    let remembered = host.home.state.join("runs").join(format!("{}.json", origin.id));
+    let flags = if resumed.is_some() && remembered.exists() {
+        flags.or(read_json(&remembered)?)
+    } else {
+        flags
+    };
+    let own = serde_json::to_vec(&flags).unwrap_or_default();
+    let means = Means::gather(
+        flags.or(Options::of(&host.workspace.user.agent, &host.home)),
+        &host,
+        &origin,
+    )?;
+    let exporters = Exporter::from_env(&variable)
+        .map_err(|error| AgentError::new(&error, format!("correct or unset {}", error.variable)))?;
+
+    let is_resumed = resumed.is_some();
+    let ids = if is_resumed { origin.trace.resumed() } else { origin.trace.clone() };
+    let mut log = resumed.map_or_else(|| runs.begin(origin), Ok)?;
+    let tracer = Tracer::open(&log.trace(), ids, &log.state.report.id, exporters, &variable)
+        .map_err(at(&log.trace()))?;
+    let keys =
+        means.model.key().into_iter().filter(|key| key.len() >= 8).map(str::to_owned).collect();
+    let events = Events { person, trace: Trace::new(tracer), keys };
+    let site = home::replace(&remembered, &own)
+        .map_err(at(&remembered))
+        .and_then(|()| open_site(&host, &means, &mut log, &events));
+    let site = site.inspect_err(|_| {
+        if !is_resumed {
+            let _ = host.git.ask(&["branch", "--delete", "--force", &log.state.report.branch]);
+            let _ = (git::remove_if_there(log.folder.as_ref()), std::fs::remove_file(&remembered));
+        }
+    })?;
+
+    let (outcome, pr_url) = work(&site, &means, &mut log, &events, is_resumed, message);
+    let ending = wind_up(&site, &means, &log, &events, outcome, pr_url);
+    if let Err(error) = log.append(Entry::Ended(ending)) {
+        events.notice(error.with_remedy());
+    }
+    let report = log.state.report;
+    for text in events.trace.finish(&means.model, &report) {
+        person.see(&Event::Notice { text });
+    }
+    Ok(report)
+}
+
+fn host(folder: &Utf8Path, flags: &Options, cancel: Arc<AtomicBool>) -> Result<Host, AgentError> {
+    let git = Pinned::of(folder).map_err(|error| {
+        AgentError::new(
+            format!("{folder} is not in a git work tree: {error}"),
+            "a run works on a branch, so run `git init` and commit first",
+        )
+    })?;
+    let home = Home::from_env()
+        .ok_or_else(|| AgentError::new("there is no home folder for the worktree", "set HOME"))?;
+    let mut workspace = Workspace::open(git.tree(), git.tree().to_owned(), Some(home.clone()));
+    if let Some(error) = workspace.unread.pop() {
+        return Err(error.into());
+    }
+    Ok(Host { git, home, workspace, exclude: flags.exclude.clone(), wanted: flags.sandbox, cancel })
+}
+
+fn resumable(runs: &Runs, id: Option<String>) -> Result<String, AgentError> {
+    if let Some(id) = id {
+        return Ok(runs.find(&id)?.id);
+    }
+    let (reports, mut errors) = runs.list();
+    let unfinished =
+        reports.into_iter().find(|report| !matches!(report.status, Status::Done | Status::Running));
+    let none =
+        || AgentError::new("there is no unfinished run to resume", "`baba runs` lists them all");
+    unfinished.map(|report| report.id).ok_or_else(|| errors.pop().unwrap_or_else(none))
+}
+
+fn origin(
+    host: &Host,
+    folder: &Utf8Path,
+    task: &str,
+    carry: &[String],
+) -> Result<Origin, AgentError> {
+    let commit = host.git.head().map_err(|_| {
+        AgentError::new("this repository has no commit to start from", "commit first")
+    })?;
+    let (trace, task) = (Ids::random(), baba_gates::mask_tokens(task.trim()));
+    let plain = baba_gates::mask_prose(&task).to_lowercase();
+    let words = plain
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| word.is_ascii() && (1..=12).contains(&word.len()));
+    let id = words.take(4).chain([&trace.trace[..6]]).collect::<Vec<_>>().join("-");
+    let mut carried = if carry.is_empty() { Vec::new() } else { uncommitted(host) };
+    carried.retain(|file| {
+        carry.iter().any(|path| baba_repo::path::strip(file, path).is_some())
+            && !host.is_secret(file)
+    });
+    let folder = folder
+        .strip_prefix(host.checkout())
+        .unwrap_or("".into())
+        .iter()
+        .collect::<Vec<_>>()
+        .join("/");
+    Ok(Origin {
+        version: VERSION,
+        id,
+        started: jiff::Timestamp::now(),
+        task,
+        commit,
+        branch: host.git.branch(),
+        folder,
+        carried,
+        trace,
+    })
+}
+
+fn uncommitted(host: &Host) -> Vec<String> {
+    let entries =
+        git::status(host.checkout(), Instant::now() + Duration::from_secs(10)).unwrap_or_default();
+    entries
+        .into_iter()
+        .filter(|entry| entry.state != git::State::Ignored)
+        .map(|entry| entry.path)
+        .collect()
+}
+
+impl Means {
+    fn gather(options: Options, host: &Host, origin: &Origin) -> Result<Self, AgentError> {
+        let hooks = options.hooks.as_deref().map(Hooks::of_user).transpose()?;
+        let mut hooks = hooks.unwrap_or_default();
+        hooks.asks_nothing = options.yes;
+        hooks.add_repositorys(host.checkout())?;
+        let servers =
+            options.mcp_config.as_deref().map(tools::servers).transpose()?.unwrap_or_default();
+        let delivery =
+            if options.no_pr { None } else { Delivery::find(host, origin.branch.as_deref())? };
+        let choice = options.choice()?;
+        let model = Model::connect(&choice, &variable, &host.cancel)?;
+        let cheaper = |name: &String| {
+            Model::connect(
+                &Choice { model: name.clone(), price: None, ..choice.clone() },
+                &variable,
+                &host.cancel,
+            )
+        };
+        let summariser = options.compact_model.as_ref().map(cheaper).transpose()?;
+        Ok(Self { options, model, summariser, hooks, servers, delivery })
+    }
+}
+
+fn open_site<'h>(
+    host: &'h Host,
+    means: &Means,
+    log: &mut Log,
+    events: &Events<'_>,
+) -> Result<Site<'h>, AgentError> {
+    events.busy("Preparing the worktree");
+    let (origin, options) = (log.state.origin.clone(), &means.options);
+    let setup = setup::choose(options.setup.as_ref(), host, events, !options.yes)?;
+    let plot = host.plot(&origin.id, Some(&log.state.report.branch), &origin.commit)?;
+    let is_prepared = !log.state.system.is_empty();
+    if !is_prepared && !origin.carried.is_empty() {
+        let carried = plot
+            .worktree
+            .carry(&origin.carried, "Add the uncommitted files that the task is about");
+        carried.inspect_err(|_| drop(plot.clear()))?;
+    }
+    let site = Site::on(plot, setup)?;
+    let mut prepare = || {
+        if !is_prepared {
+            log.append(prepared(&site, &origin.folder)?)?;
+        }
+        let tools = budget::tokens_of_tools(&tools::own_specs(&site));
+        let needed = budget::tokens(&log.state.system) + budget::tokens(&origin.task) + tools;
+        let budget = Budget::new(options.limits(), &means.model);
+        if needed >= budget.compacts_at() {
+            return Err(AgentError::new(
+                budget::too_small(budget.limits.context, needed),
+                budget::WIDEN,
+            ));
+        }
+        log.append(Entry::Opened {
+            model: means.model.name().into(),
+            sandbox: site.bench.sandbox.confinement().name().into(),
+        })
+    };
+    match prepare() {
+        Ok(()) => Ok(site),
+        Err(error) => {
+            if site.plot.worktree.is_new {
+                let _ = site.plot.clear();
+            }
+            Err(error)
+        }
+    }
+}
+
+fn prepared(site: &Site<'_>, folder: &str) -> Result<Entry, AgentError> {
+    let (host, root) = (site.plot.host(), site.plot.root());
+    let settings = &host.workspace.settings;
+    let snapshot = host.walk(root)?;
+    let survey = Survey::of(&snapshot, settings, Depth::Stack);
+    let of_folder = || {
+        let snapshot = host.walk(&root.join(folder)).ok()?;
+        let own = baba_repo::Settings::load(snapshot.root()).ok()?;
+        Survey::of(&snapshot, &own, Depth::Stack)
+            .profile
+            .command(Job::Test)
+            .map(|run| baba_profile::in_dir(folder, run))
+    };
+    let command = (!folder.is_empty())
+        .then(of_folder)
+        .flatten()
+        .or_else(|| survey.profile.command(Job::Test).map(str::to_owned));
+    let system = prompt::system(&survey, site.toolbox.served().index(), folder);
+    Ok(Entry::Prepared {
+        base: site.git().head()?,
+        system,
+        detected: command.map(|command| Gate { command }),
+    })
+}
+
+/// How the work ended, and what came of delivering it.
+fn work(
+    site: &Site<'_>,
+    means: &Means,
+    log: &mut Log,
+    events: &Events<'_>,
+    is_resumed: bool,
+    message: Option<String>,
+) -> (Result<(), Halt>, Result<Option<String>, Halt>) {
+    let options = &means.options;
+    let tools = match Tools::connect(site, options.transport.unwrap_or_default(), &means.servers) {
+        Ok(tools) => tools,
+        Err(error) => return (Err(error.into()), Ok(None)),
+    };
+    let mut agent = Agent {
+        options,
+        model: &means.model,
+        summariser: means.summariser.as_ref().unwrap_or(&means.model),
+        site,
+        hooks: &means.hooks,
+        events,
+        cancel: &site.plot.host().cancel,
+        log,
+        tools,
+        budget: Budget::new(options.limits(), &means.model),
+        delivery: means.delivery.as_ref(),
+        allowed: BTreeSet::new(),
+        strikes: Default::default(),
+        base_site: None,
+        pending: Vec::from_iter(message),
+    };
+    let outcome = agent.open(is_resumed).and_then(|()| agent.drive()).and_then(|()| {
+        let report = &agent.state().report;
+        Ok(site.git().commit(&format!("{}\n\n{}", report.title(), report.summary)).map(drop)?)
+    });
+    let delivered = if outcome.is_ok() { agent.deliver() } else { Ok(None) };
+    (outcome, delivered)
+}
+
+impl Agent<'_> {
+    fn open(&mut self, is_resumed: bool) -> Result<(), Halt> {
+        let (state, events, sandbox) = (self.state(), self.events, &self.site.bench.sandbox);
+        let mut left_out = uncommitted(self.site.plot.host());
+        left_out.retain(|file| !state.origin.carried.contains(file));
+        events.emit(Event::Opened(Box::new(Opening {
+            id: state.report.id.clone(),
+            is_resumed,
+            task: state.report.task.clone(),
+            branch: state.report.branch.clone(),
+            base: events.mask(&self.site.git().ask(&[
+                "rev-list",
+                "-1",
+                "--no-commit-header",
+                "--format=%h %s",
+                &state.origin.commit,
+            ])?),
+            left_out,
+            model: format!("{} ({})", self.model.name(), self.model.provider().name()),
+            check: self.test_command().map(|command| events.mask_command(command)),
+            sandbox: sandbox.confinement().describe().to_owned(),
+            is_confined: sandbox.confinement() != crate::Confinement::None,
+            limits: self.budget.limits,
+        })));
+        sandbox.gaps().into_iter().for_each(|gap| events.notice(gap));
+        if !self.site.secrets.is_empty() {
+            events.notice(format!(
+                "committed secret files are kept out of the sandbox: {}",
+                self.site.secrets.iter().take(5).cloned().collect::<Vec<_>>().join(", ")
+            ));
+        }
+        if self.model.price().is_none() {
+            events.notice("this model's price is not known, so the limits on turns and tokens hold in its place; --price IN,OUT names it");
+        }
+        events.emit(Event::Planned { plan: state.report.plan.clone() });
+        events.emit(Event::Spent(state.report.spend));
+        self.site.set_up(&state.report.base, events)?;
+
+        let context = self.hook(&Moment::Start { is_resumed })?.context;
+        if self.state().messages.is_empty() {
+            self.hear(&self.state().origin.task.clone())?;
+        }
+        if context.is_empty()
+            || self.state().unanswered().is_some()
+            || self.state().asks_to_finish()
+        {
+            return Ok(());
+        }
+        self.tell(context.join("\n\n"))
+    }
+}
+
+fn wind_up(
+    site: &Site<'_>,
+    means: &Means,
+    log: &Log,
+    events: &Events<'_>,
+    outcome: Result<(), Halt>,
+    delivered: Result<Option<String>, Halt>,
+) -> Ending {
+    let (report, git, host) = (&log.state.report, site.git(), site.plot.host());
+    let (mut status, mut reason, pr_url) = match (outcome, delivered) {
+        (Ok(()), Ok(url)) => (Status::Done, None, url),
+        (Ok(()), Err(Halt::Cancelled)) => (Status::Done, None, None),
+        (Ok(()), Err(Halt::Failed(cause) | Halt::Budget(cause))) => {
+            (Status::Done, Some(format!("no pull request was opened: {cause}")), None)
+        }
+        (Err(Halt::Cancelled), _) => (Status::Cancelled, None, None),
+        (Err(Halt::Budget(cause)), _) => (Status::Budget, Some(cause), None),
+        (Err(Halt::Failed(cause)), _) => (Status::Failed, Some(cause), None),
+    };
+    events.busy("Saving the work");
+    means.hooks.fire(&Moment::End(status), site, log, events);
+    // Finished work is committed already, and what a hook has changed since was never checked.
+    let unfinished = || {
+        git.commit(&format!(
+            "Unfinished: {}\n\nThe run ended as {}.",
+            report.title(),
+            status.name()
+        ))
+    };
+    let saved = if status == Status::Done { Ok(None) } else { unfinished() };
+    let files = git.stats(&log.state.origin.commit, "HEAD").unwrap_or_default();
+    let mut worktree: Option<Utf8PathBuf> = None;
+    let cleared = match saved {
+        Ok(_) => site.plot.clear(),
+        Err(error) => {
+            let kept = site.plot.root();
+            reason =
+                Some(format!("the work could not be committed ({error}), and is kept in {kept}"));
+            (status, worktree) = (Status::Failed, Some(kept.to_owned()));
+            site.plot.worktree.hand_over().map_err(at(kept))
+        }
+    };
+    if let Err(error) = cleared.and_then(|()| host.clear(&report.base_name())) {
+        events.notice(format!("the worktree is not all gone: {error}"));
+    }
+    Ending {
+        status,
+        reason: reason.map(|reason| events.mask(&reason)),
+        files,
+        pr_url,
+        worktree: worktree.map(String::from),
+    }
+}
