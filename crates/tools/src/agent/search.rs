@@ -2,6 +2,7 @@
 
 use baba_sandbox::Access;
 use camino::Utf8Path;
+use grep_matcher::LineTerminator;
 use grep_regex::RegexMatcherBuilder;
 use grep_searcher::{BinaryDetection, SearcherBuilder, sinks};
 use ignore::WalkBuilder;
@@ -53,6 +54,7 @@ impl Call for Ripgrep {
 
         let mut searcher = SearcherBuilder::new()
             .binary_detection(BinaryDetection::quit(0))
+            .line_terminator(LineTerminator::crlf())
             .heap_limit(Some(MAX_FILE_BYTES as usize))
             .build();
         let mut walk = WalkBuilder::new(&start);
