@@ -1,6 +1,5 @@
 //! What must hold before a run is done: the gates on the change, and the project's own tests.
 
-mod failures;
 mod gates;
 mod tests;
 

@@ -5,10 +5,11 @@ use std::time::Duration;
 use baba_graph::Graph;
 use baba_graph::query::{self, ImpactOptions, Page};
 use baba_harness::{Depth, Survey};
+use baba_repo::failures;
 use baba_sandbox::{Ending, Job, Ran};
 use baba_tools::agent::describe;
 
-use super::{Check, Verdict, failures};
+use super::{Check, Verdict};
 use crate::agent::{Agent, Halt};
 use crate::site::Site;
 

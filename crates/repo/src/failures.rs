@@ -22,7 +22,8 @@ const FORMATS: &[&str] = &[
     r"\b(error (?:TS|CS)[0-9]+: .+)$",            // tsc, C#
 ];
 
-fn named(output: &str) -> BTreeSet<&str> {
+/// The failed tests, and the compile errors, in any runner's format.
+pub fn named(output: &str) -> BTreeSet<&str> {
     static ALL: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         FORMATS
             .iter()
@@ -46,7 +47,7 @@ fn steady(output: &str) -> BTreeSet<String> {
 
 /// Of two failed runs: `None` if the second fails with nothing that the first does not. Otherwise
 /// the new failures, as far as they have names.
-pub(super) fn new_ones(before: &str, now: &str) -> Option<Vec<String>> {
+pub fn new_ones(before: &str, now: &str) -> Option<Vec<String>> {
     let (old, all) = (named(before), named(now));
     let new: Vec<_> = all.difference(&old).map(|name| (*name).to_owned()).collect();
     // With no name to go by, only the same words show that it is the same failure.
