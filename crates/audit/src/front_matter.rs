@@ -15,7 +15,8 @@ pub struct FrontMatter<'a> {
 /// What a `SKILL.md` says that it is for, on one line.
 pub fn skill_description(text: &str) -> Option<String> {
     let (value, _) = FrontMatter::of(text).field("description")?;
-    let words = value.trim_start_matches(['>', '|', '-', '+']).trim_matches(['"', '\'']).split_whitespace();
+    let words =
+        value.trim_start_matches(['>', '|', '-', '+']).trim_matches(['"', '\'']).split_whitespace();
     Some(words.collect::<Vec<_>>().join(" ")).filter(|line| !line.is_empty())
 }
 

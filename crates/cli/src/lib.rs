@@ -91,3 +91,8 @@ fn run(cli: Cli, ui: &Ui) -> Result<Outcome, Failure> {
     }
     commands::run(cli.command, &cli.global, ui)
 }
+
+#[test]
+fn no_two_flags_of_a_command_collide() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

@@ -1,6 +1,6 @@
 //! What a sandbox would stop anyway. Refusing it first tells the agent why, and leaves a record.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::args::{Args, Invocation, listed};
 use crate::commands::subcommands::{self, Table, row};
@@ -31,6 +31,15 @@ const FETCHERS: &str = "curl wget http https xh aria2c";
 const FETCHERS_VALUED: &str = "-o -O -H -d -X -A -u -e -F -T -w -m -b -c --output --header --data --data-raw --data-binary --json --request --max-time --write-out";
 const DIALLERS: &str = "ssh sftp ftp telnet nc ncat netcat ping dig nslookup host";
 const HARMLESS_DEVICES: [&str; 3] = ["/dev", "/proc/self", "/tmp"];
+
+/// A sandbox with no network.
+#[derive(Debug, Clone, Copy)]
+pub struct Confines<'a> {
+    /// Beside the repository and the temporary folder.
+    pub writable: &'a [Utf8PathBuf],
+    /// All uncommitted work there is the agent's, so it may delete single files unasked.
+    pub is_agents_own: bool,
+}
 
 impl Judge<'_> {
     pub(crate) fn check_network(&mut self, call: &Invocation<'_>) {
@@ -66,7 +75,7 @@ impl Judge<'_> {
     }
 
     pub(crate) fn check_write(&mut self, path: &Utf8Path) {
-        let Some(writable) = self.writable else { return };
+        let Some(Confines { writable, .. }) = self.confines else { return };
         let own = [&self.place.root, &self.place.temp].map(|folder| folder.as_path());
         let mut folders = own
             .into_iter()

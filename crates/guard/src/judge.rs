@@ -25,7 +25,7 @@ pub(crate) struct Judge<'a> {
     pub policy: &'a Policy,
     pub place: &'a Place,
     /// In a sandbox, the folders that it may write besides the usual ones.
-    pub writable: Option<&'a [Utf8PathBuf]>,
+    pub confines: Option<crate::Confines<'a>>,
     pub scope: Scope,
     pub shell: Shell,
     pub depth: usize,
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
         Self {
             policy,
             place,
-            writable: None,
+            confines: None,
             scope: Scope::new(place),
             shell: Shell::Posix,
             depth: 0,

@@ -17,6 +17,7 @@ pub use baba_repo::settings::Decision;
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
+pub use self::confined::Confines;
 pub use self::policy::{Layer, Mistake, Policy};
 pub use self::rules::{RULES, Rule};
 

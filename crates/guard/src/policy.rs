@@ -110,15 +110,15 @@ impl Policy {
         Judge::new(self, place).call(call)
     }
 
-    /// As [`Self::judge`], for a call in a sandbox with no network that may also write `writable`.
+    /// As [`Self::judge`], for a call in a sandbox.
     pub fn judge_confined(
         &self,
         call: &Call,
         place: &Place,
-        writable: &[Utf8PathBuf],
+        confines: crate::Confines<'_>,
     ) -> Option<Refusal> {
         let mut judge = Judge::new(self, place);
-        judge.writable = Some(writable);
+        judge.confines = Some(confines);
         judge.call(call)
     }
 

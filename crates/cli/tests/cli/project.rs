@@ -166,10 +166,23 @@ impl Project {
 }
 
 pub fn run(command: &mut Command) -> Run {
-    let output = command.output().unwrap();
+    finished(command.output().unwrap())
+}
+
+pub fn finished(output: std::process::Output) -> Run {
     Run {
         code: output.status.code().unwrap_or(-1),
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
+}
+
+/// False if it is still not so after two minutes.
+pub fn wait_until(mut is_so: impl FnMut() -> bool) -> bool {
+    (0..6000).any(|_| {
+        is_so() || {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            false
+        }
+    })
 }

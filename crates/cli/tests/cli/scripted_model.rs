@@ -1,10 +1,10 @@
 //! A model on loopback that makes a fixed list of tool calls, in each provider's streaming format.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
+
+use crate::loopback::{self, Request, reply};
 
 /// A tool's name and arguments. Text for arguments is a free-form tool's input.
 pub type ToolCall = (&'static str, Value);
@@ -21,16 +21,9 @@ pub struct ScriptedModel {
 impl ScriptedModel {
     /// After the last call it only ever says "Done."
     pub fn start(script: Vec<ToolCall>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
         let turns = Arc::new(Mutex::new(Vec::new()));
         let heard = Arc::clone(&turns);
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let (script, heard) = (script.clone(), Arc::clone(&heard));
-                std::thread::spawn(move || serve(stream, &script, &heard));
-            }
-        });
+        let url = loopback::serve(move |request| answer(request, &script, &heard));
         Self { url, turns }
     }
 
@@ -39,39 +32,24 @@ impl ScriptedModel {
     }
 }
 
-fn serve(
-    mut stream: TcpStream,
-    script: &[ToolCall],
-    turns: &Mutex<Vec<String>>,
-) -> std::io::Result<()> {
-    let mut reader = BufReader::new(stream.try_clone()?);
-    let head: Vec<_> =
-        reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
-    let length =
-        head.iter().find_map(|l| l.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-    let mut body = String::new();
-    reader.take(length.unwrap_or(0)).read_to_string(&mut body)?;
-
+fn answer(request: &Request, script: &[ToolCall], turns: &Mutex<Vec<String>>) -> String {
     let formats: [(&str, Format); 4] = [
         ("/responses", responses),
         ("/messages?", messages),
         ("/chat/completions", chat),
         (":streamGenerateContent", gemini),
     ];
-    let line = head.first().map_or("", String::as_str);
+    let line = &request.line;
     let Some((_, format)) =
         formats.iter().find(|(path, _)| line.starts_with("POST /") && line.contains(path))
     else {
-        return stream.write_all(
-            b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n",
-        );
+        return reply(404, "", "");
     };
-    let request: Value = serde_json::from_str(&body).unwrap_or_default();
     let mut turns = turns.lock().unwrap();
-    let events = if request["tools"][0].is_null() {
+    let events = if request.json()["tools"][0].is_null() {
         format(0, None)
     } else {
-        turns.push(body);
+        turns.push(String::from_utf8_lossy(&request.body).into_owned());
         format(turns.len(), script.get(turns.len() - 1))
     };
     let event = |event: &Value| match event["type"].as_str() {
@@ -79,8 +57,7 @@ fn serve(
         None => format!("data: {event}\n\n"),
     };
     let events: String = events.iter().map(event).collect();
-    let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close";
-    write!(stream, "{head}\r\ncontent-length: {}\r\n\r\n{events}", events.len())
+    reply(200, "content-type: text/event-stream\r\n", &events)
 }
 
 fn responses(turn: usize, call: Option<&ToolCall>) -> Vec<Value> {

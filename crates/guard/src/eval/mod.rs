@@ -228,7 +228,7 @@ impl Judge<'_> {
             let wrappers = judge.commands.len();
             judge.commands.push(words.to_vec());
             judge.custom_rules(&program, args);
-            if judge.writable.is_some() {
+            if judge.confines.is_some() {
                 judge.check_network(&call);
             }
             let printed = builtins::run(judge, &call)

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use baba_guard::{Call, Refusal};
+use baba_guard::{Call, Confines, Refusal};
 use baba_harness::Workspace;
 use baba_repo::git::Pinned;
 use baba_repo::{Home, Snapshot, WalkOptions};
@@ -87,7 +87,9 @@ impl Bench {
 
     pub fn judge(&self, call: &Call) -> Option<Refusal> {
         let Workspace { policy, place, .. } = &self.workspace;
-        policy.judge_confined(call, place, &self.layout.sandbox.writable)
+        let (writable, is_agents_own) =
+            (&self.layout.sandbox.writable, self.root() != self.layout.checkout);
+        policy.judge_confined(call, place, Confines { writable, is_agents_own })
     }
 
     pub fn judge_intent(&self, intent: &Intent) -> Option<(Call, Refusal)> {

@@ -31,9 +31,11 @@ pub struct Args {
 /// `--agent`, for a command whose findings make a task.
 #[derive(clap::Args)]
 #[command(mut_group("run-flags", |group| group.requires("agent")))]
+// `fix` has a `--check` of its own.
+#[command(mut_arg("check_command", |arg| arg.long("agent-check")))]
 #[command(mut_args(|arg| { let is_shared = arg.get_help_heading().is_some_and(|heading| HEADINGS.contains(&heading)); arg.hide(is_shared) }))]
 pub struct Delegation {
-    /// Hand what is left to our agent. Takes the flags of `baba run`
+    /// Hand what is left to our agent. Takes the flags of `baba run`, with --agent-check for its --check
     #[arg(long, conflicts_with = "dry_run")]
     pub agent: bool,
     #[command(flatten)]
@@ -46,8 +48,8 @@ const HEADINGS: [&str; 5] = ["Finishing", "Model", "Limits", "Sandbox and tools"
 #[group(id = "run-flags", multiple = true)]
 pub struct Flags {
     /// The command that must pass [default: the detected test command]
-    #[arg(long, value_name = "COMMAND", help_heading = HEADINGS[0])]
-    check: Option<String>,
+    #[arg(long = "check", value_name = "COMMAND", help_heading = HEADINGS[0])]
+    check_command: Option<String>,
     /// The longest that it may take [default: 1200]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=86_400), help_heading = HEADINGS[0])]
     check_timeout: Option<u64>,
@@ -164,7 +166,7 @@ impl Flags {
             max_tokens: self.max_tokens,
             max_context: self.max_context,
             max_turn_tokens: self.max_turn_tokens,
-            check: self.check.clone(),
+            check: self.check_command.clone(),
             check_seconds: self.check_timeout,
             setup: self
                 .setup

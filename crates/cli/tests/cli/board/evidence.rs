@@ -1,13 +1,14 @@
 //! What may complete a task, and what may not.
 #![cfg(unix)]
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::process::Stdio;
 
 use serde_json::json;
 
 use super::{TASKS, VERIFICATIONS, repository};
 use crate::project::{Project, run};
+use crate::terminal::Terminal;
 
 /// `baba board ARGS` on a terminal, at which `answer` is typed. Gives the exit code and the screen.
 fn at_terminal(
@@ -16,27 +17,11 @@ fn at_terminal(
     variables: &[(&str, &str)],
     answer: &str,
 ) -> (i32, String) {
-    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-    let controller =
-        openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-    grantpt(&controller).and_then(|()| unlockpt(&controller)).unwrap();
-    let device = ptsname(&controller, Vec::new()).unwrap().into_string().unwrap();
-    let open = || std::fs::File::options().read(true).write(true).open(&device).unwrap();
-    let mut child = project
-        .command(env!("CARGO_BIN_EXE_baba"))
-        .arg("board")
-        .args(args)
-        .envs(variables.iter().copied())
-        .stdin(open())
-        .stdout(open())
-        .stderr(open())
-        .spawn()
-        .unwrap();
-    let (mut controller, mut screen) = (std::fs::File::from(controller), Vec::new());
-    writeln!(controller, "{answer}").unwrap();
-    // It ends with an error once the other side has closed.
-    let _ = controller.read_to_end(&mut screen);
-    (child.wait().unwrap().code().unwrap(), String::from_utf8_lossy(&screen).into_owned())
+    let mut command = project.command(env!("CARGO_BIN_EXE_baba"));
+    command.arg("board").args(args).envs(variables.iter().copied());
+    let mut terminal = Terminal::open(command, 100, 200);
+    terminal.press(&format!("{answer}\n"));
+    terminal.finish()
 }
 
 #[test]

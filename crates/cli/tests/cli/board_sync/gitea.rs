@@ -1,59 +1,23 @@
 //! Against a real Gitea, which `.ci/gitea` starts.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Synced;
-use crate::project::run;
+use crate::gitea::Repository;
 
 /// A new repository there, and a project that syncs with it.
-struct Gitea {
-    project: Synced,
-    api: String,
-    token: String,
-}
-
-impl Gitea {
-    fn new(name: &str, settings: &str) -> Self {
-        let [url, token] =
-            ["TEST_GITEA_URL", "TEST_GITEA_TOKEN"].map(|v| std::env::var(v).unwrap());
-        let settings = format!("[board]\ngitea = 'dev/{name}'\n{settings}");
-        let mut project = Synced::with(&[("matryoshka.toml", &settings)]);
-        project.env = vec![("GITEA_URL", url.clone()), ("GITEA_TOKEN", token.clone())];
-        let gitea = Self { project, api: format!("{url}/api/v1"), token };
-        gitea.call(
-            "POST",
-            "user/repos",
-            json!({ "name": name, "auto_init": true, "private": true }),
-        );
-        Self { api: format!("{}/repos/dev/{name}", gitea.api), ..gitea }
-    }
-
-    /// As a person would, with a client that is not ours.
-    #[track_caller]
-    fn call(&self, method: &str, path: &str, body: Value) -> Value {
-        let mut curl = self.project.command("curl");
-        curl.args([
-            "-sS",
-            "--fail-with-body",
-            "-X",
-            method,
-            "-H",
-            "Content-Type: application/json",
-        ]);
-        curl.args(["-H", &format!("Authorization: token {}", self.token), "-d", &body.to_string()]);
-        run(curl.arg(format!("{}/{path}", self.api))).exits(0).json()
-    }
-
-    fn issue(&self, number: u32) -> Value {
-        self.call("GET", &format!("issues/{number}"), json!({}))
-    }
+fn synced(name: &str, settings: &str) -> (Repository, Synced) {
+    let gitea = Repository::create(name, true);
+    let settings = format!("[board]\ngitea = 'dev/{name}'\n{settings}");
+    let mut project = Synced::with(&[("matryoshka.toml", &settings)]);
+    project.env = vec![("GITEA_URL", gitea.url.clone()), ("GITEA_TOKEN", gitea.token.clone())];
+    (gitea, project)
 }
 
 #[test]
 #[ignore = "needs the server that .ci/gitea starts"]
 fn a_copy_of_more_than_one_page() {
-    let gitea = Gitea::new("copy", "label = 'agents'");
-    let project = &gitea.project;
+    let (gitea, project) = synced("copy", "label = 'agents'");
     project.seed(55);
     project.board(&["update", "T-1", "-p", "1"]);
     project.board(&["update", "T-5", "--description", &"Ação 日本 @dev <b> ".repeat(40)]);
@@ -90,8 +54,7 @@ fn a_copy_of_more_than_one_page() {
 #[test]
 #[ignore = "needs the server that .ci/gitea starts"]
 fn a_source_of_more_than_one_page_with_a_pull_request() {
-    let gitea = Gitea::new("source", "issues = 'source'");
-    let project = &gitea.project;
+    let (gitea, project) = synced("source", "issues = 'source'");
     (1..=52)
         .for_each(|n| drop(gitea.call("POST", "issues", json!({ "title": format!("Step {n}") }))));
     gitea.call("POST", "contents/new.txt", json!({ "content": "eA==", "new_branch": "work" }));
@@ -110,9 +73,9 @@ fn a_source_of_more_than_one_page_with_a_pull_request() {
 #[test]
 #[ignore = "needs the server that .ci/gitea starts"]
 fn two_clones_at_once_leave_one_open_issue_for_each_task() {
-    let gitea = Gitea::new("race", "");
-    gitea.project.seed(12);
-    let clones = [(); 2].map(|()| gitea.project.clone_board());
+    let (gitea, project) = synced("race", "");
+    project.seed(12);
+    let clones = [(); 2].map(|()| project.clone_board());
     std::thread::scope(|scope| {
         for clone in &clones {
             scope.spawn(|| clone.sync(&["--gitea", "dev/race", "--apply"]).exits(0));

@@ -1,13 +1,12 @@
 //! GitHub's issues API on loopback, with faults on demand.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
 
 use super::Synced;
+use crate::loopback::{self, Request, reply};
 
 pub const TOKEN: &str = "plain-words-for-a-test";
 const ISSUES: &str = "/repos/acme/shop/issues";
@@ -39,13 +38,10 @@ pub struct GitHub {
 
 impl GitHub {
     pub fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let state = Arc::new(Mutex::new(State { link_origin: url.clone(), ..State::default() }));
+        let state = Arc::new(Mutex::new(State::default()));
         let shared = Arc::clone(&state);
-        std::thread::spawn(move || {
-            listener.incoming().flatten().for_each(|stream| drop(serve(stream, &shared)));
-        });
+        let url = loopback::serve(move |request| answer(request, &shared));
+        state.lock().unwrap().link_origin = url.clone();
         Self { url, state }
     }
 
@@ -124,18 +120,15 @@ impl State {
     }
 }
 
-fn serve(mut stream: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
-    let mut reader = BufReader::new(stream.try_clone()?);
-    let head: Vec<_> =
-        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let header = |name: &str| head.iter().find_map(|l| l.strip_prefix(name)?.strip_prefix(": "));
-    let length = header("content-length").map_or(0, |length| length.parse().unwrap());
-    let body = serde_json::from_reader(reader.take(length)).unwrap_or_default();
-    let [method, target, _] = head[0].split(' ').collect::<Vec<_>>()[..] else { return Ok(()) };
+fn answer(request: &Request, state: &Mutex<State>) -> String {
+    let (header, body) = (|name| request.header(name), request.json());
+    let [method, target, _] = request.line.split(' ').collect::<Vec<_>>()[..] else {
+        return String::new();
+    };
 
     let mut state = state.lock().unwrap();
-    state.requests.push(head[0].clone());
-    let fault = state.faults.pop_front_if(|(start, _)| head[0].starts_with(*start));
+    state.requests.push(request.line.clone());
+    let fault = state.faults.pop_front_if(|(start, _)| request.line.starts_with(*start));
     let refusal = |status, message: &str| (status, String::new(), json!({ "message": message }));
     let is_github = header("accept") == Some("application/vnd.github+json")
         && header("user-agent").and(header("x-github-api-version")).is_some();
@@ -147,7 +140,7 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
         Some(Fault::Answer(status, headers, message)) => (status, headers, refusal(0, message).2),
         Some(Fault::LostReply) => {
             state.answer(method, target, &body);
-            return Ok(());
+            return String::new();
         }
         other => {
             other.iter().for_each(|_| drop(state.open(&body)));
@@ -155,8 +148,5 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
             answer.map_or(refusal(404, "Not Found"), |(headers, body)| (200, headers, body))
         }
     };
-    let body = body.to_string();
-    let head =
-        format!("HTTP/1.1 {status} -\r\nConnection: close\r\nContent-Length: {}", body.len());
-    stream.write_all(format!("{head}\r\n{headers}\r\n{body}").as_bytes())
+    reply(status, &headers, &body.to_string())
 }
