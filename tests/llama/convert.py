@@ -70,17 +70,13 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: Config) -> None:
         if name.endswith(("attn_q.weight", "attn_k.weight")):
             weights = pair_rows(weights, head_size)
         if weights.ndim == 2:
-            writer.add_tensor(
-                name, gguf.quantize(weights, eight_bits), raw_dtype=eight_bits
-            )
+            writer.add_tensor(name, gguf.quantize(weights, eight_bits), raw_dtype=eight_bits)
         else:
             writer.add_tensor(name, weights)
 
 
 def main(repository: str, output: str) -> None:
-    folder = Path(
-        snapshot_download(repository, allow_patterns=["*.json", "model.safetensors"])
-    )
+    folder = Path(snapshot_download(repository, allow_patterns=["*.json", "model.safetensors"]))
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(output, "llama")
     describe(writer, config)

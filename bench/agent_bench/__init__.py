@@ -1,0 +1,1 @@
+"""The benchmark of `baba run`. Start it with `bench/agent`."""
