@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use baba_repo::Role;
 use baba_repo::settings::{CustomRule, GuardSettings};
-use camino::Utf8PathBuf;
 
 use crate::args::program_name;
 use crate::judge::Judge;

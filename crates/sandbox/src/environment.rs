@@ -17,7 +17,7 @@ const PASSED: &[&str] = &[
     "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "SDKROOT", "MACOSX_DEPLOYMENT_TARGET",
     "NIX_CC*", "NIX_BINTOOLS*", "NIX_CFLAGS_*", "NIX_LDFLAGS*", "NIX_LD*",
     "RUSTUP_TOOLCHAIN", "RUSTFLAGS", "RUSTDOCFLAGS", "RUST_BACKTRACE", "CARGO_BUILD_JOBS",
-    "PYENV_VERSION", "PYTHONDONTWRITEBYTECODE", "CONDA_DEFAULT_ENV", "NODENV_VERSION",
+    "PYENV_VERSION", "CONDA_DEFAULT_ENV", "NODENV_VERSION",
     "RBENV_VERSION", "GEM_PATH", "GOFLAGS", "GOTOOLCHAIN", "CGO_ENABLED", "COREPACK_ENABLE_*",
 ];
 
@@ -43,6 +43,8 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("DEBIAN_FRONTEND", "noninteractive"),
     ("PYTHONUNBUFFERED", "1"),
+    // Python takes its cache for current after an edit of the same size in the same second.
+    ("PYTHONDONTWRITEBYTECODE", "1"),
     ("PIP_NO_INPUT", "1"),
     ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
     ("npm_config_update_notifier", "false"),

@@ -57,8 +57,8 @@ fn calls_a_tool_and_finds_the_longer_prompt_cached() {
 #[ignore = "needs llama.cpp: run .ci/llama"]
 fn overflows_the_window_that_it_reported() {
     for model in models() {
-        let outcome = briefly(&model, &[user(&"one two ".repeat(2000))]).outcome;
-        assert_eq!(model.window(), Some(2048));
+        let outcome = briefly(&model, &[user(&"one two ".repeat(3000))]).outcome;
+        assert_eq!(model.window(), Some(4096));
         assert_eq!(outcome, Err(ModelError::Overflow { window: model.window() }));
     }
 }

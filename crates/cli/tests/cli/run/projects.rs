@@ -44,6 +44,13 @@ fn a_python_project_uses_the_checkouts_environment() {
 }
 
 #[test]
+fn python_sees_an_edit_of_the_same_size_and_time() {
+    let swap = "cp -p calc.py old; sed -i s/-/+/ calc.py; touch -r old calc.py; rm old";
+    let steps = vec![shell("python3 -m unittest"), shell(swap)];
+    drive(&calculator(&[]), steps, &["--check", "python3 -m unittest"], "done");
+}
+
+#[test]
 fn a_node_project_uses_the_checkouts_modules() {
     let project = Project::with(&[
         (".gitignore", "node_modules/\n"),
