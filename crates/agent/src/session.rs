@@ -26,7 +26,8 @@ use crate::store::Log;
 use crate::tools::{self, Tools};
 use crate::trace::Trace;
 use crate::transcript::{Ending, Entry, Origin, VERSION};
-use crate::{AgentError, Event, Opening, Options, Person, Report, Runs, Status, prompt, setup};
+use crate::{AgentError, Event, Opening, Options, Person, Report, Runs, Status, Transport};
+use crate::{prompt, setup};
 
 pub enum Start {
     /// The run starts from `HEAD`, and those of `carry` that have uncommitted work.
@@ -199,6 +200,12 @@ fn uncommitted(host: &Host) -> Vec<String> {
 
 impl Means {
     fn gather(options: Options, host: &Host, origin: &Origin) -> Result<Self, AgentError> {
+        if host.is_remote() && options.transport.is_some_and(|by| by != Transport::InProcess) {
+            return Err(AgentError::new(
+                "a tool server cannot share a remote sandbox's machine",
+                "pass --tool-transport in-process, or use a local sandbox",
+            ));
+        }
         let hooks = options.hooks.as_deref().map(Hooks::of_user).transpose()?;
         let mut hooks = hooks.unwrap_or_default();
         hooks.asks_nothing = options.yes;

@@ -121,7 +121,7 @@ pub(crate) fn choose(
 impl Site<'_> {
     /// Once in a worktree, and on the files of `base`: nothing that the agent wrote gets the network.
     pub fn set_up(&self, base: &str, events: &Events<'_>) -> Result<(), AgentError> {
-        let (done, git) = (self.plot.dir().join("set-up"), self.git());
+        let (done, git) = (self.plot.set_up_mark(), self.git());
         let Some(command) = self.setup.as_ref().filter(|_| !done.exists()) else { return Ok(()) };
         let shown = events.mask_command(command);
         events.notice(format!("setting up, with the network: {shown}"));

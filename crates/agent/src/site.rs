@@ -105,6 +105,10 @@ impl Host {
         [&self.workspace.settings.exclude[..], &self.exclude].concat()
     }
 
+    pub fn is_remote(&self) -> bool {
+        self.wanted.is_some_and(Confinement::is_remote)
+    }
+
     pub fn is_secret(&self, file: &str) -> bool {
         self.workspace.policy.withholds(file, &self.workspace.place)
     }
@@ -123,10 +127,18 @@ impl<'h> Plot<'h> {
         &self.dir
     }
 
+    /// It exists once the set-up command has run. What that installs remotely ends with the machine.
+    pub fn set_up_mark(&self) -> Utf8PathBuf {
+        self.dir.join(if self.host.is_remote() { "set-up-remotely" } else { "set-up" })
+    }
+
     /// The bench, and the secret files that it does not see. `lends` the checkout's dependencies.
     fn equip(&mut self, lends: bool) -> Result<(Arc<Bench>, Vec<String>), AgentError> {
         let (host, root) = (self.host, self.root().to_owned());
         let secrets = self.worktree.withhold(|file| host.is_secret(file))?;
+        if host.is_remote() {
+            git::remove_if_there(self.set_up_mark().as_ref()).map_err(at(&self.dir))?;
+        }
         let private = self.dir.join("private");
         home::create_private(&private).map_err(at(&private))?;
         let mut spec = Layout::spec(&root, &private, &host.workspace.user.agent, Some(&host.home));
@@ -204,10 +216,11 @@ fn pattern(path: &str) -> String {
 impl<'h> Site<'h> {
     /// With no sandbox to be had, nothing is left of a plot that holds no work.
     pub fn on(mut plot: Plot<'h>, setup: Option<String>) -> Result<Self, AgentError> {
-        let equipped = plot.equip(setup.is_none()).and_then(|(bench, secrets)| {
-            let served = Served::on_bench(bench.clone(), plot.host.exclude.clone());
-            Ok((Toolbox::new(served, &TOOL_GROUPS.map(str::to_owned))?, bench, secrets))
-        });
+        let equipped =
+            plot.equip(setup.is_none() && !plot.host.is_remote()).and_then(|(bench, secrets)| {
+                let served = Served::on_bench(bench.clone(), plot.host.exclude.clone());
+                Ok((Toolbox::new(served, &TOOL_GROUPS.map(str::to_owned))?, bench, secrets))
+            });
         match equipped {
             Ok((toolbox, bench, secrets)) => Ok(Self { plot, bench, toolbox, setup, secrets }),
             Err(error) => {

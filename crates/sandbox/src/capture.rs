@@ -1,6 +1,6 @@
 //! The head and tail of a stream, in constant memory.
 
-const KEPT: usize = 24 << 10;
+pub(crate) const KEPT: usize = 24 << 10;
 
 #[derive(Default)]
 pub(crate) struct Capture {

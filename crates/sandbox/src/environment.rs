@@ -33,7 +33,7 @@ const PASSED_ONLINE: &[&str] = &[
 ];
 
 /// Nobody is there to page, answer or look at colours.
-const UNATTENDED: &[(&str, &str)] = &[
+pub(crate) const UNATTENDED: &[(&str, &str)] = &[
     ("TERM", "dumb"),
     ("NO_COLOR", "1"),
     ("PAGER", "cat"),
@@ -54,7 +54,7 @@ const UNATTENDED: &[(&str, &str)] = &[
 ];
 
 /// Package managers use their caches, or fail at once, instead of retrying for minutes.
-const OFFLINE: &[(&str, &str)] = &[
+pub(crate) const OFFLINE: &[(&str, &str)] = &[
     ("CARGO_NET_OFFLINE", "true"),
     ("RUSTUP_AUTO_INSTALL", "0"),
     ("UV_OFFLINE", "1"),
@@ -64,7 +64,7 @@ const OFFLINE: &[(&str, &str)] = &[
 ];
 
 /// Below the private home, where a set-up command installs programs.
-const OWN_PROGRAMS: [&str; 3] = [".local/bin", ".cargo/bin", "go/bin"];
+pub(crate) const OWN_PROGRAMS: [&str; 3] = [".local/bin", ".cargo/bin", "go/bin"];
 
 /// Folders that hold everything, or everyone's: only something inside them is ever shown.
 #[rustfmt::skip]

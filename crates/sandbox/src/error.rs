@@ -12,6 +12,8 @@ pub enum SandboxError {
     Folder { path: Utf8PathBuf, source: io::Error },
     #[error("cannot run the command: {0}")]
     Start(String),
+    #[error("cannot work on {machine}: {cause}; {remedy}")]
+    Remote { machine: &'static str, cause: String, remedy: String },
 }
 
 impl From<io::Error> for SandboxError {

@@ -2,7 +2,8 @@
 //!
 //! A [`Spec`] becomes one view of the file system, which every confinement enforces and
 //! [`Sandbox::resolve`] follows. Each command runs below a helper, which is this program started
-//! again: it confines the command, and ends all that the command started.
+//! again: it confines the command, and ends all that the command started. A remote
+//! confinement runs it on a rented machine instead, on a copy of the files.
 
 mod capture;
 mod direct;
@@ -15,6 +16,7 @@ mod lend;
 #[cfg(target_os = "linux")]
 mod linux;
 mod mirrors;
+mod remote;
 mod resolve;
 mod sandbox;
 mod seatbelt;

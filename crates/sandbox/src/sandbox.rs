@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::environment::{self, Host, Variables};
 use crate::launch::Order;
+use crate::remote::Remote;
 use crate::toolchains::Toolchains;
 use crate::view::View;
 use crate::{Access, Confinement, Ending, Job, Outside, Ran, SandboxError, Spec};
@@ -41,10 +42,12 @@ pub struct Sandbox {
     view: View,
     offline: Variables,
     online: Variables,
+    remote: Option<Remote>,
 }
 
 impl Sandbox {
-    /// Runs a command under each candidate confinement, and takes the first that works.
+    /// Runs a command under each candidate confinement, and takes the first that works. A remote
+    /// one makes a machine, which is destroyed when this is dropped.
     pub fn open(mut spec: Spec) -> Result<Self, SandboxError> {
         prepare(&mut spec)?;
         let host = Host::current();
@@ -56,13 +59,18 @@ impl Sandbox {
             return Err(SandboxError::Folder { path: path.clone(), source });
         }
 
+        if let Some(confinement) = spec.wanted.filter(|wanted| wanted.is_remote()) {
+            let remote = Some(Remote::open(confinement, &spec, &host)?);
+            let (offline, online) = Default::default();
+            return Ok(Self { confinement, workdir: spec.workdir, view, offline, online, remote });
+        }
         let mut causes = Vec::new();
         for confinement in spec.wanted.map_or(AVAILABLE.to_vec(), |wanted| vec![wanted]) {
             let [offline, online] = [false, true].map(|network| {
                 environment::variables(&host, &toolchains, &spec, confinement, network)
             });
             let (workdir, view) = (spec.workdir.clone(), view.clone());
-            let sandbox = Self { confinement, workdir, view, offline, online };
+            let sandbox = Self { confinement, workdir, view, offline, online, remote: None };
             match sandbox.probe() {
                 Ok(()) => return Ok(sandbox),
                 Err(cause) => causes.push(format!("{}: {cause}", confinement.name())),
@@ -90,7 +98,7 @@ impl Sandbox {
             Confinement::Seatbelt => seatbelt::GAPS.to_vec(),
             #[cfg(target_os = "linux")]
             Confinement::Landlock => crate::linux::landlock::gaps(&self.view),
-            _ => Vec::new(),
+            _ => self.remote.as_ref().map(Remote::gaps).unwrap_or_default(),
         };
         gaps.into_iter().map(String::from).collect()
     }
@@ -102,6 +110,9 @@ impl Sandbox {
 
     /// When this returns, nothing that the command started is left running.
     pub fn run(&self, job: &Job<'_>, cancel: &AtomicBool) -> Result<Ran, SandboxError> {
+        if let Some(remote) = &self.remote {
+            return remote.run(job, cancel);
+        }
         let mut order = Order::on_host(job, &self.workdir);
         order.variables.splice(..0, if job.network { &self.online } else { &self.offline }.clone());
         Order { confinement: self.confinement, view: self.view.clone(), inherits: false, ..order }
@@ -112,7 +123,8 @@ impl Sandbox {
     ///
     /// The answer holds until the next command runs. It is as strict under every confinement.
     pub fn resolve(&self, path: &str, access: Access) -> Result<Utf8PathBuf, Outside> {
-        resolve::resolve(&self.view, &self.workdir.join(path), access)
+        let here = self.remote.as_ref().map_or(path, |remote| remote.relative(path));
+        resolve::resolve(&self.view, &self.workdir.join(here), access)
             .ok_or_else(|| Outside { path: path.to_owned(), access })
     }
 

@@ -11,15 +11,24 @@ pub enum Confinement {
     Namespaces,
     Landlock,
     Seatbelt,
+    E2b,
+    Daytona,
     None,
 }
 
 impl Confinement {
+    /// Commands run on another machine, which gets the workdir and nothing else of this one.
+    pub fn is_remote(self) -> bool {
+        matches!(self, Self::E2b | Self::Daytona)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Namespaces => "namespaces",
             Self::Landlock => "landlock",
             Self::Seatbelt => "seatbelt",
+            Self::E2b => "e2b",
+            Self::Daytona => "daytona",
             Self::None => "none",
         }
     }
@@ -29,6 +38,8 @@ impl Confinement {
             Self::Namespaces => "Linux namespaces",
             Self::Landlock => "Landlock and seccomp",
             Self::Seatbelt => "macOS Seatbelt",
+            Self::E2b => "an E2B machine",
+            Self::Daytona => "a Daytona machine",
             Self::None => "no confinement",
         }
     }
@@ -49,6 +60,7 @@ pub struct Spec {
     pub protected: Vec<Utf8PathBuf>,
     /// Unreadable although inside something visible.
     pub hidden: Vec<Utf8PathBuf>,
+    /// Never sent to a remote machine, since they may hold keys.
     pub variables: BTreeMap<String, String>,
     /// Put before `PATH`.
     pub path: Vec<Utf8PathBuf>,

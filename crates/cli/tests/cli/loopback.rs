@@ -9,7 +9,7 @@ use serde_json::Value;
 pub struct Request {
     /// Such as `GET /path HTTP/1.1`.
     pub line: String,
-    headers: Vec<String>,
+    pub headers: Vec<String>,
     pub body: Vec<u8>,
 }
 
@@ -27,6 +27,14 @@ impl Request {
         let mut reader = BufReader::new(stream);
         let mut head = reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty());
         let mut request = Self { line: head.next()?, headers: head.collect(), body: Vec::new() };
+        while request.header("transfer-encoding") == Some("chunked") {
+            let size = reader.by_ref().lines().map_while(Result::ok).find(|l| !l.is_empty())?;
+            let size = u64::from_str_radix(&size, 16).ok()?;
+            if reader.by_ref().take(size).read_to_end(&mut request.body).ok()? == 0 {
+                reader.read_line(&mut String::new()).ok()?;
+                return Some(request);
+            }
+        }
         let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
         reader.take(length).read_to_end(&mut request.body).ok()?;
         Some(request)
@@ -43,6 +51,10 @@ pub fn reply(status: u16, headers: &str, body: &str) -> String {
 
 /// Returns the server's address. An empty answer closes the connection with no reply.
 pub fn serve(answer: impl Fn(&Request) -> String + Send + Sync + 'static) -> String {
+    serve_bytes(move |request| answer(request).into_bytes())
+}
+
+pub fn serve_bytes(answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> String {
     let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(answer));
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
@@ -50,7 +62,7 @@ pub fn serve(answer: impl Fn(&Request) -> String + Send + Sync + 'static) -> Str
             let answer = Arc::clone(&answer);
             std::thread::spawn(move || {
                 let request = Request::read(&stream)?;
-                stream.write_all(answer(&request).as_bytes()).ok()
+                stream.write_all(&answer(&request)).ok()
             });
         }
     });

@@ -9,6 +9,7 @@ mod hooks;
 mod limits;
 pub mod model;
 mod projects;
+mod remote;
 mod resume;
 mod screen;
 mod task;

@@ -50,6 +50,7 @@ pub(crate) fn confine(order: &Order, command: &mut Command) -> io::Result<()> {
             Ok(())
         }
         Confinement::Seatbelt | Confinement::None => orphans::adopt(),
+        Confinement::E2b | Confinement::Daytona => Err(io::ErrorKind::Unsupported.into()),
     }
 }
 

@@ -125,6 +125,8 @@ enum Sandbox {
     Namespaces,
     Landlock,
     Seatbelt,
+    E2b,
+    Daytona,
     None,
 }
 
@@ -186,6 +188,8 @@ impl Flags {
                 Sandbox::Namespaces => Some(Confinement::Namespaces),
                 Sandbox::Landlock => Some(Confinement::Landlock),
                 Sandbox::Seatbelt => Some(Confinement::Seatbelt),
+                Sandbox::E2b => Some(Confinement::E2b),
+                Sandbox::Daytona => Some(Confinement::Daytona),
                 Sandbox::None => Some(Confinement::None),
             }),
             yes: false,
