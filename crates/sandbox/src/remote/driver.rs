@@ -17,6 +17,7 @@ const PREPARE: &str = r#"for tool in git setsid mkfifo; do
 command -v $tool > /dev/null || { echo; echo $tool; exit 127; }
 done; mkdir -p ~/.baba/jobs && cd ~/.baba && echo && pwd -P"#;
 const NOT_FOUND: i32 = 127;
+const KILLED: Ending = Ending::Exit(137);
 const SHORT: Duration = Duration::from_secs(60);
 /// For git's work before and after a command.
 const SYNC_LIMIT: Duration = Duration::from_secs(600);
@@ -87,7 +88,9 @@ impl Driver {
         let cut_short = self.watch(number, line, job.timeout, cancel)?;
         let result = self.machine.download(&format!("{stem}/result"), MOST_CHANGED + (1 << 20))?;
         let outcome = read(&result).ok_or_else(|| Fault::Garbled("a command's result".into()))?;
-        Ok(Outcome { ending: cut_short.unwrap_or(outcome.ending), ..outcome })
+        // It may have ended by itself, while its changes were being gathered.
+        let ending = cut_short.filter(|_| outcome.ending == KILLED).unwrap_or(outcome.ending);
+        Ok(Outcome { ending, ..outcome })
     }
 
     /// Waits for the job, and says why if it had to be stopped.

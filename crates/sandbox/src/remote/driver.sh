@@ -143,13 +143,13 @@ run() {
   cd "$job"
   after=$(sync_git write-tree)
   { sync_git diff-tree -p --text --full-index "$(cat before)" "$after" && : >whole; } |
-    head -c "$((most + 1))" >patch
-  [ -e whole ] || [ "$(wc -c <patch)" -gt "$most" ]
+    head -c "$((most + 1))" >changes
+  [ -e whole ] || [ "$(wc -c <changes)" -gt "$most" ]
   {
     echo "$code $(wc -c <output.head) $(cat output.rest) $(wc -c <errors.head) $(cat errors.rest)"
-    cat output.head output.tail errors.head errors.tail patch
+    cat output.head output.tail errors.head errors.tail changes
   } >result
-  rm -f patch index output* errors* "$job.patch" "$job.input"
+  rm -f changes index output* errors* "$job.patch" "$job.input"
 }
 
 shift

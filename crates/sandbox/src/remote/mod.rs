@@ -18,7 +18,7 @@ use camino::Utf8PathBuf;
 use self::driver::{Driver, Outcome, quoted};
 use self::lease::Lease;
 use self::provider::{Fault, Names, Provider, Wish, excerpt};
-use self::sync::Sync;
+use self::sync::Trees;
 use crate::capture::Capture;
 use crate::environment::{Host, OFFLINE, OWN_PROGRAMS, UNATTENDED};
 use crate::{Confinement, Ending, Job, Ran, SandboxError, Spec};
@@ -42,7 +42,7 @@ pub(crate) struct Remote {
 }
 
 struct State {
-    sync: Sync,
+    sync: Trees,
     jobs: u64,
     /// `None` after a change that failed, and may yet take effect.
     is_online: Option<bool>,
@@ -61,7 +61,7 @@ impl Remote {
 
     fn start(confinement: Confinement, spec: &Spec, host: &Host) -> Result<Self, Fault> {
         let wish = Wish { name: unique_name()?, lifetime: lease::lifetime(host)? };
-        let (sync, bundle) = Sync::begin(spec)?;
+        let (sync, bundle) = Trees::begin(spec)?;
         let machine: Arc<dyn Provider> = match confinement {
             Confinement::E2b => Arc::new(e2b::E2b::create(host, &wish)?),
             _ => Arc::new(daytona::Daytona::create(host, &wish)?),

@@ -78,7 +78,7 @@ impl Fault {
 
     pub fn is_transient(&self) -> bool {
         matches!(self, Self::Unreachable(_))
-            || matches!(self.status(), Some(408 | 429 | 500 | 502..=504))
+            || matches!(self.status(), Some(408 | 409 | 429 | 500 | 502..=504))
     }
 
     pub fn remedy(&self, Names { key, url, image }: &Names) -> String {

@@ -26,7 +26,7 @@ const AMPLIFYING: [&[u8]; 3] = [b"GIT binary patch", b"copy ", b"rename "];
 const SUBMODULE: &str = "160000";
 const MOST_NESTED: usize = 8;
 
-pub(super) struct Sync {
+pub(super) struct Trees {
     folder: TempDir,
     workdir: Utf8PathBuf,
     withheld: Withheld,
@@ -42,7 +42,7 @@ pub(super) struct Update {
     pub patch: Vec<u8>,
 }
 
-impl Sync {
+impl Trees {
     /// Also returns the bundle.
     pub fn begin(spec: &Spec) -> Result<(Self, Vec<u8>), Fault> {
         // If the workdir is a repository, that knows what more to ignore, and what not to.
@@ -120,7 +120,7 @@ impl Sync {
             let fields: Vec<_> = change.trim_start_matches(':').split(' ').collect();
             let [old_mode, new_mode, old_id, ..] = fields[..] else { continue };
             if new_mode == SUBMODULE || !self.withheld.may_change(path) {
-                undo += &format!("{old_mode} {old_id}\t{path}\0");
+                undo += &format!("{old_mode} {old_id}\t{}\0", exact(path).map_err(refused)?);
                 left_out.push(path.clone());
             }
         }
@@ -139,7 +139,7 @@ impl Sync {
     fn stage(&self) -> Result<String, Fault> {
         let mut pathspecs = String::from(".\0");
         for path in self.untracked()?.iter().filter(|path| self.withheld.stays_here(path)) {
-            pathspecs += &format!(":(exclude,literal){path}\0");
+            pathspecs += &format!(":(exclude,literal){}\0", exact(path)?);
         }
         let add = ["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"];
         self.ask(&add, pathspecs.as_bytes())?;
@@ -209,6 +209,14 @@ impl Sync {
     }
 }
 
+/// A name that was not UTF-8 cannot be given back to git, which would then not hold the file back.
+fn exact(path: &str) -> Result<&str, Fault> {
+    match path.contains(char::REPLACEMENT_CHARACTER) {
+        true => Err(Fault::Local(format!("the name of {path:?} is not UTF-8"))),
+        false => Ok(path),
+    }
+}
+
 fn text(command: &mut Command, input: &[u8]) -> Result<String, Fault> {
     Ok(String::from_utf8_lossy(&output(command, input)?).trim_end_matches('\n').to_owned())
 }
@@ -230,4 +238,42 @@ fn output(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, Fault> {
     let mut said = Vec::new();
     stderr.rewind().and_then(|()| stderr.take(4096).read_to_end(&mut said))?;
     Err(Fault::Local(excerpt(&String::from_utf8_lossy(&said))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_without_git_keeps_its_hidden_ignored_and_protected_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8PathBuf::try_from(folder.path().canonicalize().unwrap()).unwrap();
+        let (workdir, private) = (root.join("work"), root.join("private"));
+        for path in [workdir.join("a/hidden"), private.clone()] {
+            fs::create_dir_all(path).unwrap();
+        }
+        for name in [".env", "a/hidden/file", "ignored", "open", "protected"] {
+            fs::write(workdir.join(name), "old\n").unwrap();
+        }
+        fs::write(workdir.join(".gitignore"), "ignored\n").unwrap();
+        let (hidden, protected) = (vec![workdir.join("a/hidden")], vec!["protected".into()]);
+        let spec = Spec { workdir: workdir.clone(), private, hidden, protected, ..Spec::default() };
+        let (mut trees, _) = Trees::begin(&spec).unwrap();
+
+        fs::remove_file(workdir.join(".gitignore")).unwrap();
+        let update = trees.update().unwrap();
+        let sent = |tree| trees.list(&["ls-tree", "-r", "-z", "--name-only", tree]).unwrap();
+        assert_eq!(sent(&update.from), [".gitignore", "open", "protected"]);
+        assert_eq!(sent(&update.to), ["open", "protected"]);
+
+        let changed = ["open", "protected"]
+            .map(|name| format!("--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-old\n+new\n"));
+        let made = ["a", "ignored"]
+            .map(|name| format!("--- /dev/null\n+++ b/{name}\n@@ -0,0 +1 @@\n+new\n"));
+        let left_out = trees.accept(&update, [changed, made].concat().concat().as_bytes()).unwrap();
+        assert_eq!(left_out, ["a", "ignored", "protected"]);
+        let now = ["open", "protected", "ignored", "a/hidden/file"]
+            .map(|name| fs::read_to_string(workdir.join(name)).unwrap());
+        assert_eq!(now, ["new\n", "old\n", "old\n", "old\n"]);
+    }
 }

@@ -8,6 +8,8 @@ mod faults;
 mod files;
 
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use serde_json::{Value, json};
 
@@ -123,10 +125,21 @@ fn no_key_secret_file_or_history_goes_up() {
 fn output_is_bounded_and_nothing_outlives_its_command() {
     for maker in MAKERS {
         let (cloud, project) = (Cloud::start(maker), calculator(&[]));
+        let longest = Arc::new(AtomicUsize::new(0));
+        let seen = Arc::clone(&longest);
+        cloud.meddle(move |_, answer| {
+            let answer = answer();
+            seen.fetch_max(answer.len(), SeqCst);
+            answer
+        });
         let slow = format!("echo begun; echo $$ >> ~/ids; echo so far > part; {WAIT}");
         let steps = vec![
             shell("echo first; seq 3000000; echo last >&2; exit 3"),
-            shell(&format!("set -m; ({WAIT}) & echo $! >> ~/ids")),
+            // One is in a group of its own. The other leaves the session, and keeps the pipe open.
+            shell(&format!(
+                "setsid sh -c '{WAIT}' & until [ -e ~/ready ]; do sleep 0.1; done
+                 set -m; ({WAIT}) & echo $! >> ~/ids; echo left"
+            )),
             Step::Call("run_shell", json!({ "command": slow, "timeout_seconds": 5 })),
             shell(
                 "for id in $(cat ~/ids); do grep -qs 'State:.[RS]' /proc/$id/status || echo ended; done",
@@ -135,6 +148,8 @@ fn output_is_bounded_and_nothing_outlives_its_command() {
         let (report, heard) = drive(&cloud, &project, steps, &["--check="], "done");
         has(&heard[0], "first\n1\n2\n");
         has(&heard[0], "3000000\nlast\n[exit 3]");
+        has(&heard[1], "left\n[exit 0]");
+        assert!((48 << 10..50 << 10).contains(&longest.load(SeqCst)));
         has(&heard[2], "begun\n[timed out");
         has(&heard[3], "ended\nended\n");
         assert_eq!(on_branch(&project, &report, "part"), "so far\n");

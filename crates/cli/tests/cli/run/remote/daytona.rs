@@ -53,14 +53,16 @@ pub fn answer(cloud: &Cloud, request: &Request) -> Vec<u8> {
         });
         return reply(201, &created);
     }
+    if path == ["sandboxes", "batch-wait"] {
+        let ids = query(request, "ids").unwrap_or_default();
+        let found = ids.split(',').filter(|id| cloud.find(id).is_some());
+        let found: Vec<_> = found.map(|id| detail(cloud, id)).collect();
+        return reply(200, &json!({ "sandboxes": found }));
+    }
     let ["sandboxes", id, path @ ..] = &path[..] else { return refuse(404, "No such route") };
     let Some(machine) = cloud.find(id) else { return refuse(404, "No such sandbox") };
     let answer = match (method, path) {
-        ("GET", []) => json!({
-            "id": id, "name": id, "status": "running", "class": "linux", "region_id": "earth",
-            "cpu": 1, "cores_max": 1, "memory_mib": 1024, "disk_mib": 1024, "port_map": [],
-            "toolbox_proxy_url": format!("{}/machine", cloud.url()),
-        }),
+        ("GET", []) => detail(cloud, id),
         ("DELETE", []) => {
             machine.destroy();
             json!({ "id": id, "status": "deleted" })
@@ -78,6 +80,14 @@ pub fn answer(cloud: &Cloud, request: &Request) -> Vec<u8> {
         _ => return refuse(400, "No such request"),
     };
     reply(200, &answer)
+}
+
+fn detail(cloud: &Cloud, id: &str) -> Value {
+    json!({
+        "id": id, "name": id, "status": "running", "class": "linux", "region_id": "earth",
+        "cpu": 1, "cores_max": 1, "memory_mib": 1024, "disk_mib": 1024, "port_map": [],
+        "toolbox_proxy_url": format!("{}/machine", cloud.url()),
+    })
 }
 
 fn policy(state: &State, machine: &Machine, request: &Request) -> Vec<u8> {
@@ -127,7 +137,7 @@ fn toolbox(
             std::thread::spawn(move || command.output().map(|output| shared.set(output)));
             let output = hold(&ended);
             let mut record = record(&id.to_string(), output);
-            record["logs"] = logs(output, 0);
+            record["logs"] = logs(output, 0, query(request, "logs"));
             return Some(reply(201, &record));
         }
         ("GET", ["processes", id, path @ ..]) => {
@@ -138,9 +148,9 @@ fn toolbox(
                     json!({ "reason": "timed_out" }),
                     |output| json!({ "reason": "exited", "exitCode": output.status.code() }),
                 ),
-                ["logs"] if query(request, "encoding")? == "base64" => {
+                ["logs"] => {
                     let cursor = query(request, "cursor").and_then(|text| text.parse().ok());
-                    logs(ended.get(), cursor.unwrap_or(0))
+                    logs(ended.get(), cursor.unwrap_or(0), query(request, "encoding"))
                 }
                 _ => return None,
             }
@@ -168,10 +178,14 @@ fn record(id: &str, output: Option<&Output>) -> Value {
 }
 
 /// A page for each stream.
-fn logs(output: Option<&Output>, cursor: usize) -> Value {
+fn logs(output: Option<&Output>, cursor: usize, encoding: Option<String>) -> Value {
     let streams = output.into_iter().flat_map(|o| [("stdout", &o.stdout), ("stderr", &o.stderr)]);
     let frames = streams.skip(cursor).take(1).map(|(channel, bytes)| {
-        json!({ "channel": channel, "data": base64(bytes), "cursor": (cursor + 1).to_string(), "timestamp": 0 })
+        let data = match encoding.as_deref() {
+            Some("base64") => base64(bytes),
+            _ => String::from_utf8_lossy(bytes).into_owned(),
+        };
+        json!({ "channel": channel, "data": data, "cursor": (cursor + 1).to_string(), "timestamp": 0 })
     });
     let frames: Vec<_> = frames.collect();
     let next = cursor + frames.len();

@@ -1,6 +1,8 @@
 //! However a run ends, no machine is left.
 
+use std::process::Stdio;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, RwLock};
 
 use super::cloud::{Cloud, MAKERS, Maker, refuse, reply};
 use super::{WAIT, command, drive, start_until_waiting};
@@ -30,6 +32,24 @@ fn ctrl_c_stops_the_command_keeps_its_work_and_destroys_the_machine() {
         interrupt(&child);
         let report = ended(&project, finished(child.wait_with_output().unwrap()), "cancelled");
         assert_eq!(on_branch(&project, &report, "work"), "half\n");
+        assert_eq!(cloud.count(), (1, 0));
+    }
+}
+
+#[test]
+fn ctrl_c_while_the_machine_is_being_made_destroys_it() {
+    for maker in MAKERS {
+        let (cloud, project) = (Cloud::start(maker), calculator(&[]));
+        let gate = Arc::new(RwLock::new(()));
+        let (closed, waited_at) = (gate.write().unwrap(), Arc::clone(&gate));
+        cloud.meddle(move |_, answer| (answer(), waited_at.read()).0);
+        let model = Model::start(vec![shell("true")]);
+        let mut command = command(&cloud, &project, &model, &[]);
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        assert!(wait_until(|| cloud.count() == (1, 1)));
+        interrupt(&child);
+        drop(closed);
+        ended(&project, finished(child.wait_with_output().unwrap()), "cancelled");
         assert_eq!(cloud.count(), (1, 0));
     }
 }

@@ -83,6 +83,9 @@ fn a_hostile_patch_writes_nothing_outside_the_worktree_or_in_git() {
         file(".git/hooks/pre-commit"),
         file("inner/.GIT/config"),
         file("git~1/config"),
+        file("\\377/.env")
+            .replace("a/\\377/.env", "\"a/\\377/.env\"")
+            .replace("b/\\377/.env", "\"b/\\377/.env\""),
         "diff --git a/calc.py b/twin\ncopy from calc.py\ncopy to twin\n".into(),
         "no patch at all\n".into(),
     ];
@@ -101,6 +104,7 @@ fn a_hostile_patch_writes_nothing_outside_the_worktree_or_in_git() {
     steps.push(read("sound"));
     let (report, heard) = drive(&cloud, &project, steps, &["--check="], "done");
     heard[..count].iter().for_each(|said| has(said, "changes are refused"));
+    has(heard.concat(), "is not UTF-8");
     has(&heard[count], "not kept: module");
     has(&heard[count + 1], "planted");
     assert_eq!(changed(&report), ["sound"]);
