@@ -147,13 +147,10 @@ fn read(result: &[u8]) -> Option<Outcome> {
     let mut numbers = str::from_utf8(line).ok()?.split_whitespace();
     let ending = Ending::Exit(numbers.next()?.parse().ok()?);
     let mut stream = || {
-        let mut number = || numbers.next()?.parse::<u64>().ok().filter(|n| *n < 1 << 60);
-        let (head, after_head) = (number()?, number()?);
-        let tail = after_head.min(KEPT as u64);
-        let kept = rest.split_off(..usize::try_from(head + tail).ok()?)?;
+        let total = numbers.next()?.parse::<u64>().ok().filter(|total| *total < 1 << 60)?;
         let mut capture = Capture::default();
-        capture.push(kept);
-        capture.total += after_head - tail;
+        capture.push(rest.split_off(..total.min(2 * KEPT as u64) as usize)?);
+        capture.total = total;
         Some(capture)
     };
     Some(Outcome { ending, output: stream()?, errors: stream()?, patch: rest.to_vec() })

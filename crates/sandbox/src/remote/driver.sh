@@ -58,12 +58,11 @@ receive() {
   sync_git read-tree --reset -u "$(cat "$job/before")"
 }
 
-# Keeps both ends of a stream and counts the rest, so that no output fills the disk.
+# Keeps both ends of a stream and counts it all, so that no output fills the disk.
 keep() {
   mkfifo "$1.counted"
-  wc -c <"$1.counted" >"$1.rest" &
-  dd bs=1 count="$kept" of="$1.head" 2>/dev/null
-  tee "$1.counted" | tail -c "$kept" >"$1.tail"
+  wc -c <"$1.counted" >"$1.total" &
+  tee "$1.counted" | { dd bs=1 count="$kept" 2>/dev/null; tail -c "$kept"; } >"$1.kept"
   wait
   : >"$1.closed"
 }
@@ -132,7 +131,7 @@ stage() {
   sync_git add --all --ignore-errors || [ $? = 1 ]
 }
 
-# The result is a line of numbers, the kept output and errors, and the patch.
+# The result is a line with the status and both streams' sizes, what is kept of each, and the patch.
 run() {
   kept=$3 most=$4
   rm -f "$base"/jobs/*/result "$base/sync/index.lock"
@@ -146,8 +145,8 @@ run() {
     head -c "$((most + 1))" >changes
   [ -e whole ] || [ "$(wc -c <changes)" -gt "$most" ]
   {
-    echo "$code $(wc -c <output.head) $(cat output.rest) $(wc -c <errors.head) $(cat errors.rest)"
-    cat output.head output.tail errors.head errors.tail changes
+    echo "$code $(cat output.total) $(cat errors.total)"
+    cat output.kept errors.kept changes
   } >result
   rm -f changes index output* errors* "$job.patch" "$job.input"
 }

@@ -93,11 +93,9 @@ fn a_hostile_patch_writes_nothing_outside_the_worktree_or_in_git() {
     let submodule = creating("module", "160000", &format!("Subproject commit {}", "1".repeat(40)));
     let patches = Mutex::new(refused.into_iter().chain([submodule + &file("sound")]));
     cloud.meddle(move |request, answer| match request.line.contains("result") {
-        true => raw(
-            200,
-            "",
-            format!("0 0 0 0 0\n{}", patches.lock().unwrap().next().unwrap()).as_bytes(),
-        ),
+        true => {
+            raw(200, "", format!("0 0 0\n{}", patches.lock().unwrap().next().unwrap()).as_bytes())
+        }
         false => answer(),
     });
     let mut steps: Vec<_> = (0..=count).map(|number| shell(&format!("echo {number}"))).collect();
