@@ -64,18 +64,23 @@ impl Agent<'_> {
                 self.act(&call)?;
                 continue;
             }
-            self.pending.extend(self.events.person.messages());
-            for message in std::mem::take(&mut self.pending) {
+            while self.has_mail() {
+                let message = self.pending.remove(0);
                 self.hear(&message)?;
             }
             if !self.state().asks_to_finish() {
                 self.think()?;
             } else if let Some(objection) = self.objection()? {
                 self.tell(objection)?;
-            } else {
+            } else if !self.has_mail() {
                 return Ok(());
             }
         }
+    }
+
+    fn has_mail(&mut self) -> bool {
+        self.pending.extend(self.events.person.messages());
+        !self.pending.is_empty()
     }
 
     /// Why the model may not finish yet.

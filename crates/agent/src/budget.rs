@@ -50,7 +50,7 @@ impl Budget {
     pub fn allow_turn(&self, spend: &Spend) -> Result<(), Halt> {
         match self.limits.turns {
             most if spend.turns >= most => Err(Halt::Budget(format!(
-                "the limit of {most} turns is reached; a higher --max-turns goes on"
+                "the limit on turns, {most}, is reached; a higher --max-turns goes on"
             ))),
             _ => Ok(()),
         }

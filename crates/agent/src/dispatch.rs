@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::SystemTime;
 
-use baba_guard::{Call, Decision};
+use baba_guard::{Call, Decision, Refusal};
 use baba_model::ToolCall;
 use baba_tools::agent::{GitAction, Intent};
 
@@ -16,6 +16,8 @@ use crate::{Answer, Event, Question};
 
 const INTERRUPTED: &str = "The run was interrupted during this call, which may have been carried out \
 in part or in full. It was not repeated: look before you make it again.";
+const NO_STASH: &str =
+    "Git can only read here. To undo your own edit: `git show HEAD:FILE > FILE`.";
 const MOST_STRIKES: u8 = 3;
 
 /// How often each failure has come since the last call that changed something.
@@ -32,10 +34,7 @@ impl Strikes {
         if *count < MOST_STRIKES {
             return Ok(());
         }
-        Err(Halt::Failed(format!(
-            "three times over, with nothing changed, {}",
-            what.lines().next().unwrap_or(what)
-        )))
+        Err(Halt::Failed(format!("three times over, {}", what.lines().next().unwrap_or(what))))
     }
 }
 
@@ -168,10 +167,13 @@ impl Agent<'_> {
                     || self.may(Some(&refusal.rule), &subject(call), &refusal.reason)?);
             if !is_granted {
                 bench.log(&judged, &refusal, "run");
-                return Ok(Some(format!(
-                    "Refused ({}): {}\n{}",
-                    refusal.rule, refusal.reason, refusal.instead
-                )));
+                let Refusal { rule, reason, instead, .. } = &refusal;
+                let instead = if instead.contains("git stash") && !bench.is_open() {
+                    NO_STASH
+                } else {
+                    instead
+                };
+                return Ok(Some(format!("Refused ({rule}): {reason}\n{instead}")));
             }
             self.record(Entry::Granted { rule: refusal.rule })?;
         }

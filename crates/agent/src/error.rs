@@ -26,7 +26,7 @@ pub enum AgentError {
 }
 
 impl AgentError {
-    pub(crate) fn new(cause: impl ToString, remedy: impl Into<String>) -> Self {
+    pub fn new(cause: impl ToString, remedy: impl Into<String>) -> Self {
         Self::Unusable { cause: cause.to_string(), remedy: remedy.into() }
     }
 
@@ -39,7 +39,7 @@ impl AgentError {
         }
     }
 
-    pub(crate) fn with_remedy(&self) -> String {
+    pub fn with_remedy(&self) -> String {
         let cause = self.to_string();
         self.remedy()
             .map_or(cause.clone(), |remedy| format!("{}; {remedy}", cause.trim_end_matches('.')))
@@ -55,6 +55,6 @@ impl From<ModelError> for AgentError {
     }
 }
 
-pub(crate) fn at(path: &Utf8Path) -> impl Fn(std::io::Error) -> AgentError {
+pub fn at(path: &Utf8Path) -> impl Fn(std::io::Error) -> AgentError {
     |cause| AgentError::Io { path: path.to_owned(), cause }
 }

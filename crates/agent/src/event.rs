@@ -53,7 +53,7 @@ pub struct Opening {
     pub id: String,
     pub is_resumed: bool,
     pub task: String,
-    pub branch: String,
+    pub branch: Option<String>,
     /// The short id and the subject.
     pub base: String,
     /// The files with uncommitted work, which the run does not see.

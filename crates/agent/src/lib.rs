@@ -1,14 +1,17 @@
 //! One task: plan, act, observe and recover, in a sandbox and within a budget.
 
 mod agent;
+mod atif;
 mod budget;
 mod checks;
 mod compact;
 mod deliver;
 mod dispatch;
+mod ending;
 mod error;
 mod event;
 mod hooks;
+mod in_place;
 mod options;
 mod prompt;
 mod retell;
@@ -27,10 +30,13 @@ pub use baba_model::Provider;
 pub use baba_sandbox::Confinement;
 pub use baba_tools::agent::{Item, Progress};
 
+pub use crate::atif::Trajectory;
 pub use crate::checks::{Check, Verdict};
-pub use crate::error::AgentError;
+pub use crate::ending::close;
+pub use crate::error::{AgentError, at};
 pub use crate::event::{Answer, Event, Opening, Person, Question};
 pub use crate::options::{Limits, Options, Setup, Transport};
 pub use crate::session::{Start, run};
+pub use crate::site::{furnish, pattern};
 pub use crate::state::{Report, Spend, Status};
 pub use crate::store::Runs;

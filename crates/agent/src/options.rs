@@ -40,6 +40,12 @@ pub struct Options {
     pub yes: bool,
     #[serde(skip)]
     pub exclude: Vec<String>,
+    /// Edit the folder itself, which need not be under git.
+    #[serde(skip)]
+    pub in_place: bool,
+    /// The checkout whose installed dependencies are lent, if not the repository's own.
+    #[serde(skip)]
+    pub lender: Option<Utf8PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +54,13 @@ pub enum Setup {
     /// A devcontainer's commands, or else the detected install command.
     Detected,
     Command(String),
+}
+
+impl Setup {
+    /// How the user's leave to give `command` the network is recorded.
+    pub fn approval(command: &str) -> String {
+        format!("setup = {command}")
+    }
 }
 
 /// How the agent reaches its own tools.
@@ -73,7 +86,7 @@ pub struct Limits {
 }
 
 impl Options {
-    pub(crate) fn of(settings: &AgentSettings, home: &Home) -> Self {
+    pub fn of(settings: &AgentSettings, home: &Home) -> Self {
         let settings = settings.clone();
         let file = |path: String| home.config.join(Home::expand(Some(home), &path));
         Self {
@@ -94,7 +107,8 @@ impl Options {
     }
 
     /// What belongs together is never mixed: one provider's key must not reach another's address.
-    pub(crate) fn or(self, mut lower: Self) -> Self {
+    #[must_use]
+    pub fn or(self, mut lower: Self) -> Self {
         let differs = |own: &Option<String>, other: &Option<String>| own.is_some() && own != other;
         if differs(&self.provider, &lower.provider) || differs(&self.base_url, &lower.base_url) {
             (lower.provider, lower.base_url, lower.key_variable) = (None, None, None);
@@ -127,7 +141,7 @@ impl Options {
         }
     }
 
-    pub(crate) fn limits(&self) -> Limits {
+    pub fn limits(&self) -> Limits {
         Limits {
             turns: self.max_turns.unwrap_or(50),
             cost: self.max_cost.unwrap_or(5.0),
@@ -137,7 +151,7 @@ impl Options {
         }
     }
 
-    pub(crate) fn choice(&self) -> Result<Choice, AgentError> {
+    pub fn choice(&self) -> Result<Choice, AgentError> {
         let provider = self.provider.as_deref().map(|name| {
             Provider::from_name(name).ok_or_else(|| {
                 let names: Vec<_> = Provider::ALL.iter().map(|known| known.name()).collect();

@@ -1,4 +1,4 @@
-//! A run from its start to its end. However it ends, its work is on the branch and its worktree is gone.
+//! A run from its start to its end.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,21 +11,24 @@ use baba_repo::git::{self, Pinned};
 use baba_repo::settings::{Job, parse_json};
 use baba_repo::{Home, home};
 use baba_trace::{Exporter, Ids, Tracer};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use serde::de::DeserializeOwned;
 
 use crate::agent::{Agent, Halt};
 use crate::budget::{self, Budget};
 use crate::checks::Gate;
 use crate::deliver::Delivery;
+use crate::ending::wind_up;
 use crate::error::at;
 use crate::event::Events;
 use crate::hooks::{Hooks, Moment};
+use crate::in_place::Shadow;
 use crate::site::{Host, Site};
+use crate::state::State;
 use crate::store::Log;
 use crate::tools::{self, Tools};
 use crate::trace::Trace;
-use crate::transcript::{Ending, Entry, Origin, VERSION};
+use crate::transcript::{Entry, Origin, VERSION};
 use crate::{AgentError, Event, Opening, Options, Person, Report, Runs, Status, Transport};
 use crate::{prompt, setup};
 
@@ -72,7 +75,7 @@ pub fn run(
         }
     };
     let origin = match &resumed {
-        Some(log) => log.state.origin.clone(),
+        Some(log) => still_there(&log.state.origin, &host)?,
         None => origin(&host, folder, &task, &carry)?,
     };
     // They name a model's address and commands, so they are kept out of the repository's reach.
@@ -104,13 +107,14 @@ pub fn run(
         .and_then(|()| open_site(&host, &means, &mut log, &events));
     let site = site.inspect_err(|_| {
         if !is_resumed {
-            let _ = host.git.ask(&["branch", "--delete", "--force", &log.state.report.branch]);
+            let _ =
+                host.git.ask(&["branch", "--delete", "--force", &log.state.report.branch_name()]);
             let _ = (git::remove_if_there(log.folder.as_ref()), std::fs::remove_file(&remembered));
         }
     })?;
 
     let (outcome, pr_url) = work(&site, &means, &mut log, &events, is_resumed, message);
-    let ending = wind_up(&site, &means, &log, &events, outcome, pr_url);
+    let ending = wind_up(&site, &means.hooks, &log, &events, outcome, pr_url);
     if let Err(error) = log.append(Entry::Ended(ending)) {
         events.notice(error.with_remedy());
     }
@@ -121,20 +125,37 @@ pub fn run(
     Ok(report)
 }
 
-fn host(folder: &Utf8Path, flags: &Options, cancel: Arc<AtomicBool>) -> Result<Host, AgentError> {
-    let git = Pinned::of(folder).map_err(|error| {
-        AgentError::new(
-            format!("{folder} is not in a git work tree: {error}"),
-            "a run works on a branch, so run `git init` and commit first",
-        )
-    })?;
+pub(crate) fn host(
+    folder: &Utf8Path,
+    flags: &Options,
+    cancel: Arc<AtomicBool>,
+) -> Result<Host, AgentError> {
     let home = Home::from_env()
         .ok_or_else(|| AgentError::new("there is no home folder for the worktree", "set HOME"))?;
+    let (shadow, git) = match flags.in_place {
+        true => Shadow::open(folder, &home).map(|(shadow, git)| (Some(shadow), git))?,
+        false => (None, Pinned::of(folder).map_err(|error| {
+            AgentError::new(
+                format!("{folder} is not in a git work tree: {error}"),
+                "a run works on a branch, so run `git init` and commit first, or give --in-place",
+            )
+        })?),
+    };
     let mut workspace = Workspace::open(git.tree(), git.tree().to_owned(), Some(home.clone()));
     if let Some(error) = workspace.unread.pop() {
         return Err(error.into());
     }
-    Ok(Host { git, home, workspace, exclude: flags.exclude.clone(), wanted: flags.sandbox, cancel })
+    let lender = flags.lender.clone().unwrap_or_else(|| git.tree().to_owned());
+    Ok(Host {
+        git,
+        home,
+        workspace,
+        exclude: flags.exclude.clone(),
+        wanted: flags.sandbox,
+        cancel,
+        lender,
+        shadow,
+    })
 }
 
 fn resumable(runs: &Runs, id: Option<String>) -> Result<String, AgentError> {
@@ -149,12 +170,42 @@ fn resumable(runs: &Runs, id: Option<String>) -> Result<String, AgentError> {
     unfinished.map(|report| report.id).ok_or_else(|| errors.pop().unwrap_or_else(none))
 }
 
+fn still_there(origin: &Origin, host: &Host) -> Result<Origin, AgentError> {
+    let id = &origin.id;
+    if origin.in_place != host.shadow.is_some() {
+        let how = if origin.in_place { "with" } else { "without" };
+        return Err(AgentError::new(
+            format!("run {id} was started {how} --in-place"),
+            "resume it in the same way",
+        ));
+    }
+    let gone = |_| {
+        AgentError::new(format!("the files that run {id} started from are gone"), "start a new run")
+    };
+    host.git.ask(&["cat-file", "-e", &origin.commit]).map_err(gone)?;
+    Ok(origin.clone())
+}
+
+/// The newest commit of the user's branch that they have merged into the run's, if it is past the base.
+fn moved_base(site: &Site<'_>, state: &State) -> Option<String> {
+    let theirs = format!("refs/heads/{}", state.origin.branch.as_ref()?);
+    let shared = site.git().ask(&["merge-base", "HEAD", &theirs]).ok()?;
+    let is_past = |older: &str| {
+        older != shared && site.git().ask(&["merge-base", "--is-ancestor", older, &shared]).is_ok()
+    };
+    is_past(&state.origin.commit).then(|| shared.clone())
+}
+
 fn origin(
     host: &Host,
     folder: &Utf8Path,
     task: &str,
     carry: &[String],
 ) -> Result<Origin, AgentError> {
+    let in_place = host.shadow.is_some();
+    if in_place {
+        host.git.commit("Before the run")?;
+    }
     let commit = host.git.head().map_err(|_| {
         AgentError::new("this repository has no commit to start from", "commit first")
     })?;
@@ -164,7 +215,7 @@ fn origin(
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| word.is_ascii() && (1..=12).contains(&word.len()));
     let id = words.take(4).chain([&trace.trace[..6]]).collect::<Vec<_>>().join("-");
-    let mut carried = if carry.is_empty() { Vec::new() } else { uncommitted(host) };
+    let mut carried = if carry.is_empty() || in_place { Vec::new() } else { uncommitted(host) };
     carried.retain(|file| {
         carry.iter().any(|path| baba_repo::path::strip(file, path).is_some())
             && !host.is_secret(file)
@@ -181,7 +232,8 @@ fn origin(
         started: jiff::Timestamp::now(),
         task,
         commit,
-        branch: host.git.branch(),
+        branch: host.git.branch().filter(|_| !in_place),
+        in_place,
         folder,
         carried,
         trace,
@@ -209,11 +261,14 @@ impl Means {
         let hooks = options.hooks.as_deref().map(Hooks::of_user).transpose()?;
         let mut hooks = hooks.unwrap_or_default();
         hooks.asks_nothing = options.yes;
-        hooks.add_repositorys(host.checkout())?;
+        hooks.add_repositorys(host)?;
         let servers =
             options.mcp_config.as_deref().map(tools::servers).transpose()?.unwrap_or_default();
-        let delivery =
-            if options.no_pr { None } else { Delivery::find(host, origin.branch.as_deref())? };
+        let delivery = if options.no_pr || origin.in_place {
+            None
+        } else {
+            Delivery::find(host, origin.branch.as_deref())?
+        };
         let choice = options.choice()?;
         let model = Model::connect(&choice, &variable, &host.cancel)?;
         let cheaper = |name: &String| {
@@ -237,7 +292,8 @@ fn open_site<'h>(
     events.busy("Preparing the worktree");
     let (origin, options) = (log.state.origin.clone(), &means.options);
     let setup = setup::choose(options.setup.as_ref(), host, events, !options.yes)?;
-    let plot = host.plot(&origin.id, Some(&log.state.report.branch), &origin.commit)?;
+    let start = log.state.tip.as_ref().unwrap_or(&origin.commit);
+    let plot = host.plot(&origin.id, Some(&log.state.report.branch_name()), start)?;
     let is_prepared = !log.state.system.is_empty();
     if !is_prepared && !origin.carried.is_empty() {
         let carried = plot
@@ -249,6 +305,8 @@ fn open_site<'h>(
     let mut prepare = || {
         if !is_prepared {
             log.append(prepared(&site, &origin.folder)?)?;
+        } else if let Some(base) = moved_base(&site, &log.state) {
+            log.append(Entry::Moved { base })?;
         }
         let tools = budget::tokens_of_tools(&tools::own_specs(&site));
         let needed = budget::tokens(&log.state.system) + budget::tokens(&origin.task) + tools;
@@ -292,7 +350,8 @@ fn prepared(site: &Site<'_>, folder: &str) -> Result<Entry, AgentError> {
         .then(of_folder)
         .flatten()
         .or_else(|| survey.profile.command(Job::Test).map(str::to_owned));
-    let system = prompt::system(&survey, site.toolbox.served().index(), folder);
+    let system =
+        prompt::system(&survey, site.toolbox.served().index(), folder, !site.bench.is_open());
     Ok(Entry::Prepared {
         base: site.git().head()?,
         system,
@@ -343,7 +402,7 @@ impl Agent<'_> {
     fn open(&mut self, is_resumed: bool) -> Result<(), Halt> {
         let (state, events, sandbox) = (self.state(), self.events, &self.site.bench.sandbox);
         let mut left_out = uncommitted(self.site.plot.host());
-        left_out.retain(|file| !state.origin.carried.contains(file));
+        left_out.retain(|file| !state.origin.in_place && !state.origin.carried.contains(file));
         events.emit(Event::Opened(Box::new(Opening {
             id: state.report.id.clone(),
             is_resumed,
@@ -363,7 +422,7 @@ impl Agent<'_> {
             is_confined: sandbox.confinement() != crate::Confinement::None,
             limits: self.budget.limits,
         })));
-        sandbox.gaps().into_iter().for_each(|gap| events.notice(gap));
+        sandbox.gaps().iter().chain(&self.hooks.passed_over).for_each(|gap| events.notice(gap));
         if !self.site.secrets.is_empty() {
             events.notice(format!(
                 "committed secret files are kept out of the sandbox: {}",
@@ -388,59 +447,5 @@ impl Agent<'_> {
             return Ok(());
         }
         self.tell(context.join("\n\n"))
-    }
-}
-
-fn wind_up(
-    site: &Site<'_>,
-    means: &Means,
-    log: &Log,
-    events: &Events<'_>,
-    outcome: Result<(), Halt>,
-    delivered: Result<Option<String>, Halt>,
-) -> Ending {
-    let (report, git, host) = (&log.state.report, site.git(), site.plot.host());
-    let (mut status, mut reason, pr_url) = match (outcome, delivered) {
-        (Ok(()), Ok(url)) => (Status::Done, None, url),
-        (Ok(()), Err(Halt::Cancelled)) => (Status::Done, None, None),
-        (Ok(()), Err(Halt::Failed(cause) | Halt::Budget(cause))) => {
-            (Status::Done, Some(format!("no pull request was opened: {cause}")), None)
-        }
-        (Err(Halt::Cancelled), _) => (Status::Cancelled, None, None),
-        (Err(Halt::Budget(cause)), _) => (Status::Budget, Some(cause), None),
-        (Err(Halt::Failed(cause)), _) => (Status::Failed, Some(cause), None),
-    };
-    events.busy("Saving the work");
-    means.hooks.fire(&Moment::End(status), site, log, events);
-    // Finished work is committed already, and what a hook has changed since was never checked.
-    let unfinished = || {
-        git.commit(&format!(
-            "Unfinished: {}\n\nThe run ended as {}.",
-            report.title(),
-            status.name()
-        ))
-    };
-    let saved = if status == Status::Done { Ok(None) } else { unfinished() };
-    let files = git.stats(&log.state.origin.commit, "HEAD").unwrap_or_default();
-    let mut worktree: Option<Utf8PathBuf> = None;
-    let cleared = match saved {
-        Ok(_) => site.plot.clear(),
-        Err(error) => {
-            let kept = site.plot.root();
-            reason =
-                Some(format!("the work could not be committed ({error}), and is kept in {kept}"));
-            (status, worktree) = (Status::Failed, Some(kept.to_owned()));
-            site.plot.worktree.hand_over().map_err(at(kept))
-        }
-    };
-    if let Err(error) = cleared.and_then(|()| host.clear(&report.base_name())) {
-        events.notice(format!("the worktree is not all gone: {error}"));
-    }
-    Ending {
-        status,
-        reason: reason.map(|reason| events.mask(&reason)),
-        files,
-        pr_url,
-        worktree: worktree.map(String::from),
     }
 }

@@ -95,7 +95,7 @@ pub(crate) fn choose(
         }
         None => {
             let Some(command) = of_devcontainer(host).ok().flatten() else { return Ok(None) };
-            let approval = format!("setup = {command}");
+            let approval = Setup::approval(&command);
             if Approvals::load(&host.home)?.covers(host.checkout(), &approval) {
                 return Ok(Some(command));
             }
@@ -123,6 +123,12 @@ impl Site<'_> {
     pub fn set_up(&self, base: &str, events: &Events<'_>) -> Result<(), AgentError> {
         let (done, git) = (self.plot.set_up_mark(), self.git());
         let Some(command) = self.setup.as_ref().filter(|_| !done.exists()) else { return Ok(()) };
+        // In place there is no going back to those files, and what was installed is still there.
+        if !self.bench.is_worktree()
+            && git.content()? != git.ask(&["rev-parse", &format!("{base}^{{tree}}")])?
+        {
+            return Ok(());
+        }
         let shown = events.mask_command(command);
         events.notice(format!("setting up, with the network: {shown}"));
         events.busy("Setting up");

@@ -5,18 +5,19 @@ use std::sync::atomic::AtomicBool;
 
 use baba_harness::{Depth, Survey, Workspace};
 use baba_repo::git::{self, Pinned, Worktree};
-use baba_repo::{Home, Snapshot, WalkOptions, home};
-use baba_sandbox::Confinement;
+use baba_repo::{Home, Settings, Snapshot, WalkOptions, home};
+use baba_sandbox::{Confinement, Spec};
 use baba_tools::agent::{Bench, Layout};
 use baba_tools::{Served, Toolbox};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::AgentError;
 use crate::error::at;
+use crate::in_place::Shadow;
 
 pub(crate) const TOOL_GROUPS: [&str; 2] = ["agent", "graph"];
 /// What running the tests leaves behind, in a repository that forgot to ignore it.
-const LITTER: [&str; 9] = [
+pub(crate) const LITTER: [&str; 14] = [
     "__pycache__/",
     "*.pyc",
     ".pytest_cache/",
@@ -24,6 +25,11 @@ const LITTER: [&str; 9] = [
     ".ruff_cache/",
     "*.egg-info/",
     ".coverage",
+    "coverage.xml",
+    "htmlcov/",
+    "junit.xml",
+    ".nyc_output/",
+    ".tox/",
     "node_modules/",
     ".venv/",
 ];
@@ -36,6 +42,9 @@ pub(crate) struct Host {
     pub exclude: Vec<String>,
     pub wanted: Option<Confinement>,
     pub cancel: Arc<AtomicBool>,
+    pub lender: Utf8PathBuf,
+    /// With `--in-place`, when `git` is that of the shadow.
+    pub shadow: Option<Shadow>,
 }
 
 /// A worktree that has no sandbox yet.
@@ -69,7 +78,13 @@ impl Host {
     ) -> Result<Plot<'_>, AgentError> {
         let (dir, tree) = self.places(name)?;
         home::create_private(&dir.join("tree")).map_err(at(&dir))?;
-        let worktree = Worktree::open(&self.git, &tree, &dir.join("git"), branch, start)?;
+        if self.shadow.is_some() && branch.is_some() {
+            return Ok(Plot { host: self, dir, worktree: Worktree::in_place(&self.git) });
+        }
+        let worktree = Worktree::open(&self.git, &tree, &dir.join("git"), branch, start).map_err(|error| {
+            let remedy = "the run's branch must not be checked out elsewhere, and no branch may be called just `agent`";
+            AgentError::new(format!("the worktree could not be made: {error}"), remedy)
+        })?;
         Ok(Plot { host: self, dir, worktree })
     }
 
@@ -135,40 +150,25 @@ impl<'h> Plot<'h> {
     /// The bench, and the secret files that it does not see. `lends` the checkout's dependencies.
     fn equip(&mut self, lends: bool) -> Result<(Arc<Bench>, Vec<String>), AgentError> {
         let (host, root) = (self.host, self.root().to_owned());
-        let secrets = self.worktree.withhold(|file| host.is_secret(file))?;
         if host.is_remote() {
             git::remove_if_there(self.set_up_mark().as_ref()).map_err(at(&self.dir))?;
         }
         let private = self.dir.join("private");
         home::create_private(&private).map_err(at(&private))?;
+        if root == host.checkout() {
+            return Ok((crate::in_place::bench(host, &private)?, Vec::new()));
+        }
+        let secrets = self.worktree.withhold(|file| host.is_secret(file))?;
         let mut spec = Layout::spec(&root, &private, &host.workspace.user.agent, Some(&host.home));
         spec.wanted = host.wanted;
         spec.protected.push(root.join(".git"));
-        spec.hidden.push(host.checkout().to_owned());
+        spec.hidden.extend([host.checkout().to_owned(), host.lender.clone()]);
 
         let snapshot = host.walk(&root)?;
-        let projects =
-            Survey::of(&snapshot, &host.workspace.settings, Depth::Stack).profile.projects;
-        let mut folders: Vec<_> =
-            projects.into_iter().map(|project| project.dir).chain([String::new()]).collect();
-        folders.sort();
-        folders.dedup();
-        let mut apart = if lends {
-            baba_sandbox::lend_dependencies(host.checkout(), &folders, &mut spec)
-        } else {
-            Vec::new()
-        };
-        if !lends {
-            spec.path.push(root.join(".venv/bin"));
-        }
-        let has_cargo =
-            |folder: &&String| snapshot.has(&baba_repo::path::join(folder, "Cargo.toml"));
-        apart.extend(
-            folders.iter().filter(has_cargo).map(|folder| baba_repo::path::join(folder, "target")),
-        );
-        let apart = apart.iter().map(|path| pattern(path)).chain(LITTER.map(str::to_owned));
+        let apart =
+            furnish(&snapshot, &host.workspace.settings, lends.then_some(&host.lender), &mut spec);
         self.copy_submodules()?;
-        spec.readable.extend(self.worktree.show(apart.collect())?);
+        spec.readable.extend(self.worktree.show(apart)?);
 
         baba_graph::share_index((&host.home.cache, host.checkout()), (&self.dir, &root));
         let layout = Layout {
@@ -182,7 +182,7 @@ impl<'h> Plot<'h> {
 
     /// A copy of each submodule's files as the checkout has them. Git commits none of it.
     fn copy_submodules(&self) -> Result<(), AgentError> {
-        for folder in self.worktree.submodules()? {
+        for folder in self.worktree.git.submodules()? {
             let (from, to) = (self.host.checkout().join(&folder), self.root().join(&folder));
             let is_bare = to.canonicalize_utf8().is_ok_and(|real| real == to)
                 && to.read_dir().is_ok_and(|mut entries| entries.next().is_none());
@@ -206,8 +206,35 @@ impl<'h> Plot<'h> {
     }
 }
 
+/// Makes room in `spec` for the dependencies of the tree: the `lender`'s, or those that a set-up
+/// command will install. Returns what must never be committed, in `.gitignore` syntax.
+pub fn furnish(
+    tree: &Snapshot,
+    settings: &Settings,
+    lender: Option<&Utf8PathBuf>,
+    spec: &mut Spec,
+) -> Vec<String> {
+    let projects = Survey::of(tree, settings, Depth::Stack).profile.projects;
+    let mut folders: Vec<_> =
+        projects.into_iter().map(|project| project.dir).chain([String::new()]).collect();
+    folders.sort();
+    folders.dedup();
+    let mut apart = match lender {
+        Some(lender) => baba_sandbox::lend_dependencies(lender, &folders, spec),
+        None => {
+            spec.path.push(tree.root().join(".venv/bin"));
+            Vec::new()
+        }
+    };
+    let has_cargo = |folder: &&String| tree.has(&baba_repo::path::join(folder, "Cargo.toml"));
+    apart.extend(
+        folders.iter().filter(has_cargo).map(|folder| baba_repo::path::join(folder, "target")),
+    );
+    apart.iter().map(|path| pattern(path)).chain(LITTER.map(str::to_owned)).collect()
+}
+
 /// A line of `.gitignore` for exactly this path.
-fn pattern(path: &str) -> String {
+pub fn pattern(path: &str) -> String {
     let escaped =
         path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c]));
     std::iter::once('/').chain(escaped).collect()

@@ -49,9 +49,10 @@ pub struct Report {
     pub version: u32,
     pub id: String,
     pub status: Status,
-    /// Why it is not done, or not delivered.
+    /// Why it is not done, not delivered or not tested.
     pub reason: Option<String>,
-    pub branch: String,
+    /// `None` for a run in place.
+    pub branch: Option<String>,
     #[serde(flatten)]
     pub spend: Spend,
     pub trace: String,
@@ -72,6 +73,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn branch_name(&self) -> String {
+        format!("agent/{}", self.id)
+    }
+
     /// Of the worktree in which the base commit is tested.
     pub(crate) fn base_name(&self) -> String {
         format!("{}.base", self.id)
@@ -111,6 +116,8 @@ pub(crate) struct State {
     /// The call that was begun and has no result.
     pub calling: Option<String>,
     pub checked_tree: Option<String>,
+    /// Where the branch was at the last ending, in case it has been deleted since.
+    pub tip: Option<String>,
     pub was_held: bool,
     /// The rules for which the user has let a call through.
     pub granted: Vec<String>,
@@ -123,7 +130,7 @@ impl State {
             id: origin.id.clone(),
             status: Status::Running,
             reason: None,
-            branch: format!("agent/{}", origin.id),
+            branch: (!origin.in_place).then(|| format!("agent/{}", origin.id)),
             spend: Spend::default(),
             trace,
             pr_url: None,
@@ -150,6 +157,7 @@ impl State {
             counted: None,
             calling: None,
             checked_tree: None,
+            tip: None,
             was_held: false,
             granted: Vec::new(),
         }
@@ -162,6 +170,7 @@ impl State {
             Entry::Prepared { base, system, detected } => {
                 (report.base, self.system, self.detected) = (base, system, detected);
             }
+            Entry::Moved { base } => (self.origin.commit, report.base) = (base.clone(), base),
             Entry::Opened { model, sandbox } => {
                 (report.model, report.sandbox) = (model, sandbox);
                 (report.status, report.reason, report.worktree) = (Status::Running, None, None);
@@ -208,6 +217,7 @@ impl State {
                 self.counted = None;
             }
             Entry::Ended(ending) => {
+                self.tip = ending.tip.filter(|id| id.bytes().all(|b| b.is_ascii_hexdigit()));
                 (report.status, report.reason, report.files) =
                     (ending.status, ending.reason, ending.files);
                 (report.pr_url, report.worktree) =

@@ -109,10 +109,13 @@ impl Runs {
 
     /// What a run did, as the events that it showed then.
     pub fn events(&self, id: &str, mut see: impl FnMut(crate::Event)) -> Result<(), AgentError> {
-        let path = self.folder(id).join(TRANSCRIPT);
         let mut retelling = crate::retell::Retelling::default();
-        let file = File::open(&path).map_err(at(&path))?;
-        self.replay(id, &file, |entry| retelling.of(entry).into_iter().for_each(&mut see)).map(drop)
+        self.entries(id, |entry| retelling.of(entry).into_iter().for_each(&mut see))
+    }
+
+    pub(crate) fn entries(&self, id: &str, see: impl FnMut(&Entry)) -> Result<(), AgentError> {
+        let path = self.folder(id).join(TRANSCRIPT);
+        self.replay(id, &File::open(&path).map_err(at(&path))?, see).map(drop)
     }
 
     fn folder(&self, id: &str) -> Utf8PathBuf {
@@ -212,7 +215,8 @@ impl Runs {
         }
         let inside = self.dir.strip_prefix(&self.checkout).unwrap_or(&self.dir);
         let lines = format!("\n/{inside}/{STATE}\n/{inside}/runs/\n");
-        let file = git::Pinned::of(&self.checkout)?.git_path("info/exclude")?;
+        let Ok(git) = git::Pinned::of(&self.checkout) else { return Ok(()) };
+        let file = git.git_path("info/exclude")?;
         if fs::read_to_string(&file).is_ok_and(|text| text.contains(&lines)) {
             return Ok(());
         }

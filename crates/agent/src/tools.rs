@@ -101,6 +101,7 @@ pub(crate) fn own_specs(site: &Site<'_>) -> Vec<ToolSpec> {
         schema: tool.schema(),
     };
     let mut specs: Vec<_> = site.toolbox.tools().map(spec).collect();
+    specs.retain(|spec| spec.name != "git" || site.bench.is_worktree());
     // Models favour the tools that come first.
     specs.sort_by_key(|spec| !baba_tools::agent::has(&spec.name));
     specs

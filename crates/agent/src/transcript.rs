@@ -24,6 +24,8 @@ pub(crate) struct Origin {
     /// Uncommitted files that the task is about.
     pub carried: Vec<String>,
     pub trace: baba_trace::Ids,
+    #[serde(default)]
+    pub in_place: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -35,6 +37,10 @@ pub(crate) enum Entry {
         base: String,
         system: String,
         detected: Option<Gate>,
+    },
+    /// The user has brought the branch up to date with their own.
+    Moved {
+        base: String,
     },
     /// A process has taken the run up.
     Opened {
@@ -98,4 +104,6 @@ pub(crate) struct Ending {
     pub files: Vec<FileStat>,
     pub pr_url: Option<String>,
     pub worktree: Option<String>,
+    /// The branch's last commit.
+    pub tip: Option<String>,
 }

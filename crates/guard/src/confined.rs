@@ -37,7 +37,7 @@ const HARMLESS_DEVICES: [&str; 3] = ["/dev", "/proc/self", "/tmp"];
 pub struct Confines<'a> {
     /// Beside the repository and the temporary folder.
     pub writable: &'a [Utf8PathBuf],
-    /// All uncommitted work there is the agent's, so it may delete single files unasked.
+    /// All uncommitted work there is the agent's, so it may delete that unasked.
     pub is_agents_own: bool,
 }
 

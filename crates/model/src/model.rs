@@ -77,6 +77,11 @@ impl Model {
         self.endpoint.provider
     }
 
+    /// With the API's version, and no slash at the end.
+    pub fn base_url(&self) -> &str {
+        &self.endpoint.base
+    }
+
     /// The host, with the port if the URL has one.
     pub fn server(&self) -> &str {
         &self.endpoint.server

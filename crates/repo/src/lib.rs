@@ -15,6 +15,7 @@ pub mod settings;
 pub mod shell;
 mod snapshot;
 pub mod state;
+pub mod tally;
 pub mod text;
 mod walk;
 

@@ -15,9 +15,8 @@ impl Agent<'_> {
         let settings = &bench.workspace.settings;
         // A script can change what the guard would not let a tool change, such as the gates' own settings.
         let mut lines = Vec::new();
-        for file in
-            self.site.git().ask_list(&["diff-tree", "-r", "-z", "--name-only", base, tree])?
-        {
+        let git = self.site.git();
+        for file in git.differing(base, tree)? {
             let refusal =
                 bench.workspace.policy.judge(&Call::Write(file.clone()), &bench.workspace.place);
             let is_granted =
@@ -39,7 +38,14 @@ impl Agent<'_> {
         request.gates.include_tests = settings.wrap.include_tests;
         // Only advice, for which the whole graph would have to be built.
         request.gates.gates.retain(|gate| *gate != baba_gates::Gate::Duplicate);
-        let found = Wrap::run(&snapshot, &request, &wrap::baseline(&snapshot).unwrap_or_default())?;
+        let found = match bench.is_worktree() {
+            true => Wrap::run(&snapshot, &request, &wrap::baseline(&snapshot).unwrap_or_default())?,
+            false => Wrap::of_edits(
+                &snapshot,
+                &request,
+                git.edits(base, tree, baba_repo::MAX_DOCUMENT_BYTES)?,
+            ),
+        };
         lines.extend(
             found
                 .findings

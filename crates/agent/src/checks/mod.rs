@@ -9,7 +9,7 @@ use crate::Event;
 use crate::agent::{Agent, Halt};
 use crate::transcript::Entry;
 
-/// The test command that the base commit has. The agent's edits do not change it.
+/// The test command that the base commit has. The agent's edits can change only what it calls.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Gate {
     pub command: String,
@@ -31,6 +31,8 @@ pub enum Verdict {
     Failed,
     /// It fails, with nothing that the base commit does not fail with too.
     FailedBefore,
+    /// Its program is not there, on the base commit either.
+    Untried,
 }
 
 impl Verdict {
@@ -39,6 +41,7 @@ impl Verdict {
             Self::Passed => "passed",
             Self::Failed => "failed",
             Self::FailedBefore => "fails as it does on the base commit",
+            Self::Untried => "could not start, so nothing was tested",
         }
     }
 }
@@ -74,7 +77,8 @@ impl Agent<'_> {
                 break;
             }
         }
-        // What the tests wrote is part of what they checked.
+        self.sweep(&tree)?;
+        // What the tests changed, such as a lock file, is part of what they checked.
         self.record(Entry::Checked { tree: self.site.git().content()?, checks: checks.clone() })?;
         let told = |verdict| {
             checks
@@ -93,6 +97,19 @@ impl Agent<'_> {
         }
         let old = told(Verdict::FailedBefore).pop().filter(|_| !was_told_of_old);
         Ok(old.map(|old| format!("You broke nothing new. If the task covers this failure, mend it; if not, finish again and mention it.\n\n{old}")))
+    }
+
+    /// Removes the files that the tests have added to `tree`.
+    fn sweep(&self, tree: &str) -> Result<(), Halt> {
+        let git = self.site.git();
+        if self.site.bench.is_worktree() {
+            let added =
+                ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", tree, &git.content()?];
+            for file in git.ask_list(&added)? {
+                let _ = std::fs::remove_file(git.tree().join(file));
+            }
+        }
+        Ok(())
     }
 
     pub fn test_command(&self) -> Option<&str> {

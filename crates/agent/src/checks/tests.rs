@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use baba_graph::Graph;
 use baba_graph::query::{self, ImpactOptions, Page};
+use baba_graph::{Graph, Language};
 use baba_harness::{Depth, Survey};
 use baba_repo::failures;
+use baba_repo::{Role, tally};
 use baba_sandbox::{Ending, Job, Ran};
 use baba_tools::agent::describe;
 
@@ -14,6 +15,11 @@ use crate::agent::{Agent, Halt};
 use crate::site::Site;
 
 const SECONDS: u64 = 1200;
+const SWITCHED_OFF: &str =
+    "It runs no test now, and did on the base commit. Put back what it calls.";
+/// Without the second, one module that cannot be imported would hide every other failure.
+const VARIABLES: [(&str, &str); 2] =
+    [("CI", "1"), ("PYTEST_ADDOPTS", "--continue-on-collection-errors")];
 const MOST_NAMED: usize = 20;
 
 impl Agent<'_> {
@@ -22,8 +28,10 @@ impl Agent<'_> {
         let Some(whole) = self.test_command() else { return Ok(Vec::new()) };
         let mut commands = Vec::new();
         let snapshot = self.site.plot.host().walk(self.site.plot.root())?;
-        let changes = query::changes(&snapshot, Some(&self.state().report.base))?;
-        if self.options.check.is_none() && !changes.is_empty() {
+        let narrows = self.options.check.is_none() && self.site.bench.is_worktree();
+        let base = Some(&*self.state().report.base);
+        let changes = if narrows { query::changes(&snapshot, base)? } else { Vec::new() };
+        if !changes.is_empty() {
             self.events.busy("Finding the affected tests");
             let profile =
                 Survey::of(&snapshot, &self.site.bench.workspace.settings, Depth::Stack).profile;
@@ -46,10 +54,14 @@ impl Agent<'_> {
         let name = self.events.mask_command(command);
         self.events.busy(format!("Checking: {name}"));
         let ran = self.run_check(self.site, command)?;
-        if ran.ending == Ending::Exit(0) {
-            return Ok(Check { name, verdict: Verdict::Passed, output: String::new() });
-        }
         let now = describe(&ran);
+        if ran.ending == Ending::Exit(0) {
+            let (verdict, output) = match self.is_switched_off(command, &now, tree)? {
+                true => (Verdict::Failed, SWITCHED_OFF.to_owned()),
+                false => (Verdict::Passed, String::new()),
+            };
+            return Ok(Check { name, verdict, output });
+        }
         let new = match self.options.check {
             Some(_) => Some(Vec::new()),
             // Two runs that were both cut short show nothing about each other.
@@ -82,8 +94,31 @@ impl Agent<'_> {
         } else {
             format!("\nThe base commit has failures too. Yours are: {}", named.join("; "))
         };
-        let verdict = if new.is_some() { Verdict::Failed } else { Verdict::FailedBefore };
+        let verdict = match new {
+            Some(_) => Verdict::Failed,
+            None if matches!(ran.ending, Ending::Exit(126 | 127))
+                || now.contains(": No module named pytest") =>
+            {
+                Verdict::Untried
+            }
+            None => Verdict::FailedBefore,
+        };
         Ok(Check { name, verdict, output: self.fit(self.events.mask(&(now + &note))) })
+    }
+
+    /// Whether the command passes only because a script or a setting now has it run no test.
+    fn is_switched_off(&mut self, command: &str, output: &str, tree: &str) -> Result<bool, Halt> {
+        if self.options.check.is_some() || tally::passed(output) > Some(0) {
+            return Ok(false);
+        }
+        let changed = self.site.git().differing(&self.state().report.base, tree)?;
+        let may_steer = |file: &String| {
+            Role::of(file) == Role::Source
+                && (Language::of_file(file).is_none() || file.contains("config"))
+                && !file.ends_with(".md")
+        };
+        Ok(changed.iter().any(may_steer)
+            && tally::passed(&describe(&self.on_base(command)?)).is_some())
     }
 
     fn on_base(&mut self, command: &str) -> Result<Ran, Halt> {
@@ -100,7 +135,7 @@ impl Agent<'_> {
 
     fn run_check(&self, site: &Site<'_>, command: &str) -> Result<Ran, Halt> {
         let limit = Duration::from_secs(self.options.check_seconds.unwrap_or(SECONDS));
-        let ran = site.bench.run(&Job { variables: &[("CI", "1")], ..Job::new(command, limit) })?;
+        let ran = site.bench.run(&Job { variables: &VARIABLES, ..Job::new(command, limit) })?;
         self.unless_cancelled()?;
         Ok(ran)
     }

@@ -61,14 +61,14 @@ impl Agent<'_> {
             return Ok(None);
         }
         self.events.busy("Opening the pull request");
-        let mut pulls = delivery.push(git, &report.branch)?;
+        let branch = report.branch_name();
+        let mut pulls = delivery.push(git, &branch)?;
         let base = match &self.state().origin.branch {
             Some(own) if pulls.has_branch(own).map_err(delivery.failed())? => own.clone(),
             _ => pulls.default_branch().map_err(delivery.failed())?,
         };
         let body = self.events.mask_tokens(&description::render(&report, &files));
-        let pull =
-            NewPull { title: &report.title(), body: &body, head: &report.branch, base: &base };
+        let pull = NewPull { title: &report.title(), body: &body, head: &branch, base: &base };
         Ok(Some(pulls.open(&pull).map_err(delivery.failed())?))
     }
 
@@ -78,7 +78,7 @@ impl Agent<'_> {
         let Some(delivery) = self.delivery else {
             return Ok(Err(format!("This run does not push. {STAYS}")));
         };
-        let branch = self.state().report.branch.clone();
+        let branch = self.state().report.branch_name();
         let pushed =
             self.refuse_secrets(false).and_then(|()| match self.may_push(delivery, "")? {
                 true => Ok(delivery.push(self.site.git(), &branch).map(drop)?),
@@ -95,7 +95,7 @@ impl Agent<'_> {
         let (state, to) = (self.state(), &delivery.destination);
         let subject = format!(
             "Push {} to {} on {}{and_more}",
-            state.report.branch,
+            state.report.branch_name(),
             to.repository(),
             to.kind().name()
         );
@@ -135,6 +135,13 @@ impl Agent<'_> {
         let accepted =
             if is_gated { secrets(&self.state().report.base, "HEAD")? } else { HashSet::new() };
         for commit in git.ask(&["rev-list", "HEAD", "--not", start])?.lines() {
+            if let Some(file) =
+                git.filtered(&git.differing(&format!("{commit}^"), commit)?)?.first()
+            {
+                return Err(Halt::Failed(format!(
+                    "commit {commit:.10} holds {file} without its git filter, so the branch was not pushed"
+                )));
+            }
             if !secrets(&format!("{commit}^"), commit)?.is_subset(&accepted) {
                 return Err(Halt::Failed(format!(
                     "commit {commit:.10} holds a secret, so the branch was not pushed; squash it first"

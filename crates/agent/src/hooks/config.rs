@@ -3,20 +3,33 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use baba_repo::Snapshot;
-use baba_repo::settings::{FormatError, parse_json};
+use baba_repo::settings::parse_json;
+use baba_repo::{MAX_DOCUMENT_BYTES, git};
 use camino::Utf8Path;
 use regex::Regex;
 use serde::Deserialize;
 
 use super::{Hooks, Moment};
 use crate::AgentError;
+use crate::site::Host;
 
+const EVENTS: [&str; 8] = [
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PreCompact",
+    "Notification",
+    "Stop",
+    "SessionEnd",
+];
 const REPOSITORYS: &str = ".claude/settings.json";
 
 pub(super) struct Hook {
     event: String,
     matcher: Option<Regex>,
+    /// A tool, and what its call must be about.
+    condition: Option<(String, Regex)>,
     pub command: String,
     pub timeout: Option<Duration>,
     /// It runs outside the sandbox, and can grant what the policy would ask about.
@@ -42,6 +55,7 @@ struct Handler {
     command: Option<String>,
     args: Option<Vec<String>>,
     timeout: Option<f64>,
+    r#if: Option<String>,
 }
 
 impl Hook {
@@ -50,26 +64,38 @@ impl Hook {
             let names = moment.matched_by();
             names.is_empty() || names.iter().any(|name| matcher.is_match(name))
         };
-        self.event.eq_ignore_ascii_case(moment.name()) && self.matcher.as_ref().is_none_or(matches)
+        let holds = |(tool, about): &(String, Regex)| match moment {
+            Moment::BeforeTool(call) | Moment::AfterTool { call, .. } => {
+                moment.matched_by().contains(tool)
+                    && about.is_match(&crate::dispatch::subject(call))
+            }
+            _ => false,
+        };
+        self.event.eq_ignore_ascii_case(moment.name())
+            && self.condition.as_ref().is_none_or(holds)
+            && self.matcher.as_ref().is_none_or(matches)
     }
 }
 
 impl Hooks {
     pub fn of_user(file: &Utf8Path) -> Result<Self, AgentError> {
-        let hooks = hooks(crate::session::read_json(file)?, file.as_str(), true)?;
-        if hooks.is_empty() {
+        let found = hooks(crate::session::read_json(file)?, file.as_str(), true);
+        if found.hooks.is_empty() && found.passed_over.is_empty() {
             return Err(AgentError::new(
                 format!("{file} holds no hook"),
                 "list them under \"hooks\", as in Claude Code's settings",
             ));
         }
-        Ok(Self { hooks, ..Self::default() })
+        Ok(found)
     }
 
-    /// From the checkout, where the agent cannot change the list.
-    pub fn add_repositorys(&mut self, checkout: &Utf8Path) -> Result<(), AgentError> {
-        if let Ok(text) = Snapshot::of_files(checkout, &[], &[REPOSITORYS])?.read(REPOSITORYS) {
-            let mut theirs = hooks(parse_json(REPOSITORYS, &text)?, REPOSITORYS, false)?;
+    /// As they are where the run starts, with the scripts that they call. The agent cannot change the list.
+    pub fn add_repositorys(&mut self, host: &Host) -> Result<(), AgentError> {
+        let read = if host.shadow.is_some() { git::working_copy } else { git::committed };
+        if let Some(Ok(text)) = read(host.checkout(), REPOSITORYS, MAX_DOCUMENT_BYTES) {
+            let found = hooks(parse_json(REPOSITORYS, &text)?, REPOSITORYS, false);
+            self.passed_over.extend(found.passed_over);
+            let mut theirs = found.hooks;
             // What those lines do for other agents is built into this one.
             theirs.retain(|hook| {
                 !["baba hook ", "matryoshka hook ", "bbyg hook "]
@@ -82,22 +108,19 @@ impl Hooks {
     }
 }
 
-fn hooks(settings: Settings, file: &str, is_users_own: bool) -> Result<Vec<Hook>, FormatError> {
-    let mut hooks = Vec::new();
+fn hooks(settings: Settings, file: &str, is_users_own: bool) -> Hooks {
+    let (mut hooks, mut passed_over) = (Vec::new(), Vec::new());
     for (event, groups) in settings.hooks.into_iter().filter(|_| !settings.disable_all_hooks) {
+        if is_users_own && !EVENTS.iter().any(|known| known.eq_ignore_ascii_case(&event)) {
+            passed_over.push(format!("{file}: there is no event {event} here"));
+        }
         for group in groups {
-            let matcher =
-                group.matcher.filter(|text| !matches!(text.trim(), "" | "*")).map(|text| {
-                    // Plain names stand for whole names, and anything else is a pattern.
-                    let is_plain =
-                        text.chars().all(|c| c.is_ascii_alphanumeric() || "_-|".contains(c));
-                    let pattern = if is_plain { format!("^(?:{text})$") } else { text.clone() };
-                    Regex::new(&pattern).map_err(|_| {
-                        FormatError::of(file, format!("the matcher {text:?} is no regex"))
-                    })
-                });
-            let matcher = matcher.transpose()?;
-            for Handler { command, args, timeout } in group.hooks {
+            let text = group.matcher.filter(|text| !matches!(text.trim(), "" | "*"));
+            let Ok(matcher) = text.as_deref().map(matcher).transpose() else {
+                passed_over.push(format!("{file}: a {event} hook is left out, since its matcher is no regex without look-around"));
+                continue;
+            };
+            for Handler { command, args, timeout, r#if } in group.hooks {
                 let Some(mut command) = command else { continue };
                 if let Some(args) = args {
                     command = [command]
@@ -112,6 +135,7 @@ fn hooks(settings: Settings, file: &str, is_users_own: bool) -> Result<Vec<Hook>
                 hooks.push(Hook {
                     event: event.clone(),
                     matcher: matcher.clone(),
+                    condition: r#if.as_deref().and_then(condition),
                     command,
                     timeout,
                     is_users_own,
@@ -119,7 +143,29 @@ fn hooks(settings: Settings, file: &str, is_users_own: bool) -> Result<Vec<Hook>
             }
         }
     }
-    Ok(hooks)
+    Hooks { hooks, passed_over, asks_nothing: false }
+}
+
+/// Plain names stand for whole names, and anything else is a pattern.
+fn matcher(text: &str) -> Result<Regex, regex::Error> {
+    if !text.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c)) {
+        return Regex::new(text);
+    }
+    Regex::new(&format!(
+        "^(?:{})$",
+        text.split(['|', ',']).map(str::trim).collect::<Vec<_>>().join("|")
+    ))
+}
+
+/// A rule such as `Bash(git push *)`. It fits the start of any command in a list, or the end of a path.
+fn condition(rule: &str) -> Option<(String, Regex)> {
+    let (tool, glob) =
+        rule.trim().trim_end_matches(')').split_once('(').unwrap_or((rule.trim(), "*"));
+    let glob =
+        glob.trim_start_matches("./").replace(":*", "*").replace(" *", "*").replace("**/", "*");
+    let parts: Vec<_> = glob.split('*').map(regex::escape).collect();
+    let pattern = format!(r"(?s)(?:^|[;&|(\n/]) *{}(?:$| *[;&|)\n])", parts.join(".*"));
+    Some((tool.to_owned(), Regex::new(&pattern).ok()?))
 }
 
 /// One word, in which only the project's folder is filled in.

@@ -22,6 +22,8 @@ const END_LIMIT: Duration = Duration::from_millis(1500);
 #[derive(Default)]
 pub(crate) struct Hooks {
     hooks: Vec<Hook>,
+    /// Why some will never run.
+    pub passed_over: Vec<String>,
     pub asks_nothing: bool,
 }
 

@@ -6,6 +6,7 @@ mod confinement;
 mod delegation;
 mod delivery;
 mod hooks;
+mod in_place;
 mod limits;
 pub mod model;
 mod projects;

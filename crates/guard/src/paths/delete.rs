@@ -147,7 +147,7 @@ impl Judge<'_> {
     }
 
     fn delete_inside(&mut self, path: &Utf8Path, inside: &str, depth: Depth) {
-        let is_own = depth == Depth::File && self.confines.is_some_and(|it| it.is_agents_own);
+        let is_own = self.confines.is_some_and(|it| it.is_agents_own);
         if is_own || inside.split('/').any(is_cache) || path.is_symlink() {
             return;
         }

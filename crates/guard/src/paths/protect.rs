@@ -220,10 +220,12 @@ impl Judge<'_> {
     }
 
     fn is_users_own(&self, path: &Utf8Path) -> bool {
-        // Our own agent's worktrees are kept among the user's state.
-        let root = &self.place.root;
-        let is_worktree =
-            |folder: &Utf8Path| root.starts_with(folder.join("work")) && path.starts_with(root);
+        // Our own agent's worktree and temporary folder are kept among the user's state.
+        let is_worktree = |folder: &Utf8Path| {
+            let holds =
+                |own: &&Utf8PathBuf| own.starts_with(folder.join("work")) && path.starts_with(own);
+            [&self.place.root, &self.place.temp].iter().any(holds)
+        };
         self.place
             .home
             .iter()

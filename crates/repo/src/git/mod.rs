@@ -5,7 +5,9 @@ mod clone;
 mod commit;
 mod history;
 mod pinned;
+mod shadow;
 mod sides;
+mod standing;
 mod work;
 mod worktree;
 
@@ -23,6 +25,7 @@ pub use self::commit::Commit;
 pub use self::history::{committed, head_or_nothing, last_commit_before, main_work_tree};
 pub use self::pinned::{FileStat, Pinned};
 pub use self::sides::Sides;
+pub use self::standing::Standing;
 pub use self::work::{Entry, State, branch, holders, is_ancestor, status};
 pub use self::worktree::{Worktree, remove_if_there};
 

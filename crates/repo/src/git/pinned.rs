@@ -21,14 +21,14 @@ const SETTINGS: [&str; 5] = [
     "core.ignoreStat=false",
     "core.quotePath=false",
 ];
-const NOBODY: [&str; 4] = ["-c", "user.name=baba", "-c", "user.email=baba@localhost"];
+pub(super) const NOBODY: [&str; 4] = ["-c", "user.name=baba", "-c", "user.email=baba@localhost"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pinned {
     pub(super) git_dir: Utf8PathBuf,
     pub(super) tree: Utf8PathBuf,
     /// The settings that name a program.
-    blank: Vec<String>,
+    pub(super) blank: Vec<String>,
     /// Untracked paths that are never committed, in `.gitignore` syntax.
     pub(super) apart: Vec<String>,
     /// Where the agent's own git looks: see [`super::Worktree`]. Only then is the tree ours.
@@ -169,7 +169,7 @@ impl Pinned {
         self.commit_tree(&self.stage(|| self.command())?, message)
     }
 
-    pub(super) fn update_index(&self, flags: &[&str], files: &[String]) -> Result<(), GitError> {
+    pub fn update_index(&self, flags: &[&str], files: &[String]) -> Result<(), GitError> {
         if files.is_empty() {
             return Ok(());
         }
@@ -178,11 +178,7 @@ impl Pinned {
         output(command.stdin(input((files.join("\0") + "\0").as_bytes())?)).map(drop)
     }
 
-    pub(super) fn commit_tree(
-        &self,
-        tree: &str,
-        message: &str,
-    ) -> Result<Option<String>, GitError> {
+    pub fn commit_tree(&self, tree: &str, message: &str) -> Result<Option<String>, GitError> {
         let parent = self.head()?;
         if self.ask(&["rev-parse", "HEAD^{tree}"])? == tree {
             return Ok(None);
@@ -241,14 +237,14 @@ impl Pinned {
     }
 }
 
-fn unsteered(mut command: Command) -> Command {
+pub(super) fn unsteered(mut command: Command) -> Command {
     for name in INHERITED {
         command.env_remove(name);
     }
     command
 }
 
-fn input(bytes: &[u8]) -> std::io::Result<fs::File> {
+pub(super) fn input(bytes: &[u8]) -> std::io::Result<fs::File> {
     let mut file = tempfile::tempfile()?;
     file.write_all(bytes)?;
     file.rewind()?;

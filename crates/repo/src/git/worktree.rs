@@ -16,7 +16,6 @@ const SHOWN_SETTINGS: &str =
     r"^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$";
 const RESET: [&str; 4] = ["reset", "--quiet", "--hard", "--no-recurse-submodules"];
 const AWAY: &str = "away";
-const SUBMODULE: &str = "160000 ";
 
 pub struct Worktree {
     pub git: Pinned,
@@ -56,6 +55,11 @@ impl Worktree {
         Ok(Self { git, is_new, main: main.clone() })
     }
 
+    /// The user's own folder, with its [shadow](Pinned::shadow).
+    pub fn in_place(shadow: &Pinned) -> Self {
+        Self { git: shadow.clone(), is_new: false, main: shadow.clone() }
+    }
+
     /// Commits these files as the main checkout has them.
     pub fn carry(&self, files: &[String], message: &str) -> Result<(), GitError> {
         let mut from = self.git.clone();
@@ -91,17 +95,6 @@ impl Worktree {
             }
         }
         Ok(files)
-    }
-
-    /// Their folders are empty in a new work tree.
-    pub fn submodules(&self) -> Result<Vec<String>, GitError> {
-        if !self.git.tree.join(".gitmodules").exists() {
-            return Ok(Vec::new());
-        }
-        let entries = self.git.ask_list(&["ls-files", "-z", "--stage"])?;
-        let path =
-            |entry: &String| Some(entry.strip_prefix(SUBMODULE)?.split_once('\t')?.1.to_owned());
-        Ok(entries.iter().filter_map(path).collect())
     }
 
     /// Writes the view, and returns what the agent must be able to read for it to work.

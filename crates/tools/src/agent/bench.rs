@@ -4,11 +4,11 @@ use std::fs::File;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use baba_guard::{Call, Confines, Refusal};
+use baba_guard::{Call, Confines, Place, Refusal};
 use baba_harness::Workspace;
 use baba_repo::git::Pinned;
 use baba_repo::{Home, Snapshot, WalkOptions};
-use baba_sandbox::{Access, Job, Ran, Sandbox, Spec};
+use baba_sandbox::{Access, Confinement, Job, Ran, Sandbox, Spec};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,14 @@ impl Bench {
         cancel: Arc<AtomicBool>,
     ) -> Result<Self, ToolError> {
         let sandbox = Sandbox::open(layout.sandbox.clone())?;
+        if layout.sandbox.workdir == layout.checkout
+            && sandbox.confinement() == Confinement::Landlock
+        {
+            return Err(ToolError::with_remedy(
+                "This system offers Landlock alone, which cannot protect .git and secret files in a checkout.",
+                "Use `baba run` without --in-place, which works in a worktree without them.",
+            ));
+        }
         let mut workspace = Workspace::open(&layout.checkout, layout.checkout.clone(), home);
         if let Some(error) = workspace.unread.pop() {
             return Err(error.into());
@@ -56,25 +64,20 @@ impl Bench {
     pub(crate) fn in_place(root: &Utf8Path, home: Option<Home>) -> Result<Self, ToolError> {
         let scratch = tempfile::Builder::new().prefix("baba-").tempdir()?;
         let private = Snapshot::locate(Utf8Path::from_path(scratch.path()).unwrap_or("".into()))?;
-        let Workspace { policy, mut place, user, .. } =
-            Workspace::open(root, root.into(), home.clone());
-        root.clone_into(&mut place.root);
-        let files =
-            Snapshot::walk(root, &WalkOptions { exclude: Vec::new(), enter_ignored: true })?;
-        let secrets = files.all_files().iter().filter(|file| policy.withholds(&file.path, &place));
-        let mut sandbox = Layout::spec(root, &private, &user.agent, home.as_ref());
-        sandbox.hidden = secrets.map(|file| root.join(&file.path)).collect();
+        let workspace = Workspace::open(root, root.into(), home.clone());
         let git = Pinned::of(root).ok().filter(|git| git.tree() == root);
-        sandbox.protected.extend(git.is_some().then(|| root.join(".git")));
-        let bench =
-            Self::open(Layout { sandbox, git, checkout: root.into() }, home, Arc::default())?;
-        if bench.sandbox.confinement() == baba_sandbox::Confinement::Landlock {
-            return Err(ToolError::with_remedy(
-                "This system offers Landlock alone, which cannot protect .git and secret files in a checkout.",
-                "Use `baba run`, which works in a worktree without them.",
-            ));
-        }
-        Ok(Self { scratch: Some(scratch), ..bench })
+        let layout = Layout { git, ..Layout::in_place(root, &private, &workspace)? };
+        Ok(Self { scratch: Some(scratch), ..Self::open(layout, home, Arc::default())? })
+    }
+
+    /// Else it is the user's own folder.
+    pub fn is_worktree(&self) -> bool {
+        self.root() != self.layout.checkout
+    }
+
+    /// Whether commands have the whole machine, as in a container that is the sandbox.
+    pub fn is_open(&self) -> bool {
+        !self.is_worktree() && self.sandbox.confinement() == Confinement::None
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -87,8 +90,10 @@ impl Bench {
 
     pub fn judge(&self, call: &Call) -> Option<Refusal> {
         let Workspace { policy, place, .. } = &self.workspace;
-        let (writable, is_agents_own) =
-            (&self.layout.sandbox.writable, self.root() != self.layout.checkout);
+        if self.is_open() {
+            return policy.judge(call, place);
+        }
+        let (writable, is_agents_own) = (&self.layout.sandbox.writable, self.is_worktree());
         policy.judge_confined(call, place, Confines { writable, is_agents_own })
     }
 
@@ -177,6 +182,23 @@ impl Bench {
 }
 
 impl Layout {
+    /// In the user's own folder, with its secret files hidden and its `.git` protected.
+    pub fn in_place(
+        root: &Utf8Path,
+        private: &Utf8Path,
+        workspace: &Workspace,
+    ) -> Result<Self, ToolError> {
+        let Workspace { policy, place, user, .. } = workspace;
+        let place = Place { root: root.to_owned(), ..place.clone() };
+        let files =
+            Snapshot::walk(root, &WalkOptions { exclude: Vec::new(), enter_ignored: true })?;
+        let secrets = files.all_files().iter().filter(|file| policy.withholds(&file.path, &place));
+        let mut sandbox = Self::spec(root, private, &user.agent, place.home.as_ref());
+        sandbox.hidden = secrets.map(|file| root.join(&file.path)).collect();
+        sandbox.protected.extend(Some(root.join(".git")).filter(|git| git.exists()));
+        Ok(Self { sandbox, git: None, checkout: root.into() })
+    }
+
     /// Writes it for a tool server, which lives for as long as the returned file is open.
     pub fn publish(&self, path: &Utf8Path) -> std::io::Result<File> {
         // A new file, since the server of a killed run may still be waiting on the old one.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use baba_gates::Gate;
 use baba_harness::wrap::{self, Request, Wrap};
-use baba_repo::git::Changed;
+use baba_repo::git::{Changed, Standing};
 use baba_repo::text::{Text, with_unix_newlines};
 use baba_sandbox::Access;
 use camino::Utf8Path;
@@ -47,6 +47,23 @@ impl Call for EditFile {
     fn run(self, served: &Served) -> Result<String, ToolError> {
         let (bench, path) = (served.bench()?, &self.path);
         let file = bench.resolve(path, Access::Write)?;
+        let standing = bench.layout.git.as_ref().filter(|_| bench.is_worktree());
+        let standing =
+            standing.and_then(|git| git.standing(file.strip_prefix(bench.root()).ok()?.as_str()));
+        let warning = match standing {
+            Some(Standing::InSubmodule) => {
+                return Err(
+                    self.failed("it is in a submodule, whose changes this run cannot keep.")
+                );
+            }
+            Some(Standing::LeftOut) => {
+                return Err(self.failed("it is committed, and left out of this worktree."));
+            }
+            Some(Standing::Ignored) => {
+                "\nNew problems in this edit:\nGit ignores this file, so it will be lost. If it belongs to the change, add a `!` line to .gitignore."
+            }
+            None => "",
+        };
         let (before, after) = if self.old.is_empty() {
             self.create(&file)?;
             (None, self.new)
@@ -55,7 +72,7 @@ impl Call for EditFile {
             (Some(with_unix_newlines(before)), after)
         };
         let (name, after) = (bench.shown(&file), with_unix_newlines(after));
-        Ok(diff(name, before.as_deref(), &after) + &findings(bench, name, before, after))
+        Ok(diff(name, before.as_deref(), &after) + &findings(bench, name, before, after) + warning)
     }
 }
 

@@ -26,7 +26,7 @@ pub enum GitAction {
 
 impl Call for Git {
     const NAME: &str = "git";
-    const DESCRIPTION: &str = "commit takes every change. In run_shell, git can only read.";
+    const DESCRIPTION: &str = "commit takes every change. In run_shell, git can only read; undo with `git show HEAD:F > F`.";
     const EFFECT: Effect = Effect::Runs;
 
     fn run(self, served: &Served) -> Result<String, ToolError> {

@@ -74,10 +74,12 @@ fn occurrences(text: &str, wanted: &str) -> Vec<usize> {
 }
 
 /// Whether one line was quoted with too little indentation, which the new lines then lack as well.
+/// What is appended to it, or follows a blank line, may well be meant for an outer level.
 fn splits_indent(text: &str, at: usize, old: &str, new: &str) -> bool {
     let lead = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
-    let mut further = new.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let mut further = new.lines().skip(1).take_while(|line| !line.trim().is_empty());
     !lead.is_empty()
+        && !new.starts_with(old.trim_end())
         && lead.trim().is_empty()
         && old.trim_end().lines().count() == 1
         && further.any(|line| !line.starts_with(lead))
@@ -279,6 +281,8 @@ mod tests {
                 "say \"hi\" - now\nstop",
                 "say “hi” – now\nstop\n",
             ),
+            ("def f():\n  x\n", "x\n", "y\n\ndef g():\n  z\n", "def f():\n  y\n\ndef g():\n  z\n"),
+            ("def f():\n  x\n", "x", "x\nf()", "def f():\n  x\nf()\n"),
             ("a\n  b\nc\n", "\n\nb  \n\n", "", "a\nc\n"),
         ];
         for (text, old, new, wanted) in cases {

@@ -24,7 +24,7 @@ pub struct RunShell {
 
 impl Call for RunShell {
     const NAME: &str = "run_shell";
-    const DESCRIPTION: &str = "Run a command in a new shell at the root, with no network. \
+    const DESCRIPTION: &str = "Run a command in a new shell at the root. \
                                All that it starts ends with it.";
     const EFFECT: Effect = Effect::Runs;
     const LENIENCY: Leniency = Leniency {

@@ -24,6 +24,9 @@ pub struct Args {
     /// Ask nothing: allow what the policy asks about, and open the pull request
     #[arg(short, long)]
     pub yes: bool,
+    /// Edit the folder itself, which need not be under git: no worktree and no branch
+    #[arg(long)]
+    pub in_place: bool,
     #[command(flatten)]
     pub flags: Flags,
 }
@@ -192,8 +195,8 @@ impl Flags {
                 Sandbox::Daytona => Some(Confinement::Daytona),
                 Sandbox::None => Some(Confinement::None),
             }),
-            yes: false,
             exclude: global.exclude.clone(),
+            ..Options::default()
         }
     }
 }

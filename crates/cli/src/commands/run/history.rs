@@ -29,23 +29,43 @@ enum Action {
         /// Its id, or a start or end of it [default: the newest]
         id: Option<String>,
     },
+    /// Print a run as an ATIF trajectory, which Harbor reads
+    Trajectory {
+        /// [default: the newest]
+        id: Option<String>,
+    },
+    /// Commit a killed run's work to its branch, and remove its worktree
+    Close { id: String },
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
     let here = Target::default().root()?;
-    let runs = Runs::open(git::top(&here).unwrap_or(&here)).map_err(failure)?;
+    // A run in place keeps its records in its own folder.
+    let is_here = here.join(".agent/runs").exists();
+    let folder = git::top(&here).filter(|_| !is_here).unwrap_or(&here);
+    let runs = Runs::open(folder).map_err(failure)?;
+    let pick = |id: &Option<String>| match id {
+        Some(id) => runs.find(id).map_err(failure),
+        None => runs.list().0.into_iter().next().ok_or_else(|| {
+            Failure::input("there is no run here yet").hint("baba run . \"TASK\" starts one")
+        }),
+    };
     match (&args.action, &args.id) {
-        (Some(Action::Show { id: Some(id) }), _) | (None, Some(id)) => {
-            show(&runs, &runs.find(id).map_err(failure)?, ui)
-        }
-        (Some(Action::Show { id: None }), _) => {
-            match runs.list().0.first() {
-                Some(newest) => show(&runs, newest, ui),
-                None => Err(Failure::input("there is no run here yet")
-                    .hint("baba run . \"TASK\" starts one")),
-            }
-        }
         (Some(Action::List), _) | (None, None) => list(&runs, ui),
+        (Some(Action::Show { id }), _) | (None, id) => show(&runs, &pick(id)?, ui),
+        (Some(Action::Trajectory { id }), _) => {
+            ui.json(&runs.trajectory(&pick(id)?).map_err(failure)?)?;
+            Ok(Outcome::Fine)
+        }
+        (Some(Action::Close { id }), _) => {
+            let report =
+                baba_agent::close(folder, &runs.find(id).map_err(failure)?.id).map_err(failure)?;
+            match ui.wants_json() {
+                true => ui.json(&report)?,
+                false => ui.print(&rows::painted(&rows::ending(&report, ".")))?,
+            }
+            Ok(if report.worktree.is_some() { Outcome::Failed } else { Outcome::Fine })
+        }
     }
 }
 

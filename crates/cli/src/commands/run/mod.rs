@@ -51,7 +51,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
             );
         }
     };
-    let options = Options { yes: args.yes, ..args.flags.options(global) };
+    let options = Options { yes: args.yes, in_place: args.in_place, ..args.flags.options(global) };
     let report = perform(&Snapshot::locate(folder.into())?, start, options, &args.flags, ui)?;
     if ui.wants_json() {
         ui.json(&report)?;

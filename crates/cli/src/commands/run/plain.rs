@@ -62,10 +62,6 @@ impl Person for Plain<'_> {
                 line => break line.ok().flatten().and_then(Result::ok).unwrap_or_default(),
             }
         };
-        Some(match line.trim().to_lowercase().as_str() {
-            "y" | "yes" | "once" => Answer::Once,
-            "a" | "always" if question.offers_always => Answer::Always,
-            _ => Answer::No,
-        })
+        Some(rows::answer(&line, question.offers_always).unwrap_or(Answer::No))
     }
 }

@@ -1,11 +1,14 @@
 //! A run's events as rows of text, the same in the TUI, in plain lines and in `runs show`.
 
 use anstyle::Style;
-use baba_agent::{Check, Event, Item, Opening, Progress, Question, Report, Spend, Status, Verdict};
+use baba_agent::{
+    Answer, Check, Event, Item, Opening, Progress, Question, Report, Spend, Status, Verdict,
+};
 
 use crate::findings::counted;
 use crate::ui::{BAD, BOLD, CODE, DIM, GOOD, PLAIN, WARN, paint};
 
+const IN_PLACE: &str = "none, as the folder is edited in place";
 const MAX_DIFF_ROWS: usize = 40;
 const MAX_OUTPUT_ROWS: usize = 6;
 const MAX_ROW_CHARS: usize = 400;
@@ -143,6 +146,7 @@ fn field(tone: Tone, name: &str, value: &str) -> Vec<Row> {
 
 fn opening(opened: &Opening) -> Vec<Row> {
     let Opening { branch, base, left_out, model, check, sandbox, limits, .. } = opened;
+    let branch = branch.as_deref().unwrap_or(IN_PLACE);
     let mut names = left_out.iter().take(5).map(String::as_str).collect::<Vec<_>>().join(", ");
     if left_out.len() > 5 {
         names += &format!(" and {} more", left_out.len() - 5);
@@ -191,7 +195,7 @@ pub fn check(check: &Check) -> Vec<Row> {
     let (tone, mark) = match check.verdict {
         Verdict::Passed => (Tone::Good, "✓ "),
         Verdict::Failed => (Tone::Bad, "✗ "),
-        Verdict::FailedBefore => (Tone::Warning, "! "),
+        Verdict::FailedBefore | Verdict::Untried => (Tone::Warning, "! "),
     };
     excerpt(rows(tone, mark, &format!("{} {}", check.name, check.verdict.words())), 1, 1)
 }
@@ -204,9 +208,18 @@ pub fn question(question: &Question) -> Vec<Row> {
 
 pub fn choices(question: &Question) -> &'static str {
     if question.offers_always {
-        "Allow it? [y] once  [a] always  [n] no"
+        "Allow it? [y] once  [a] always  [n] no, then Enter"
     } else {
-        "Go ahead? [y] yes  [n] no"
+        "Go ahead? [y] yes  [n] no, then Enter"
+    }
+}
+
+pub fn answer(typed: &str, offers_always: bool) -> Option<Answer> {
+    match typed.trim().to_lowercase().as_str() {
+        "y" | "yes" | "once" => Some(Answer::Once),
+        "a" | "always" if offers_always => Some(Answer::Always),
+        "n" | "no" => Some(Answer::No),
+        _ => None,
     }
 }
 
@@ -244,9 +257,8 @@ pub fn tone_of(status: Status) -> Tone {
 /// The last row has the result. `folder` is the repository, as a command names it.
 pub fn ending(report: &Report, folder: &str) -> Vec<Row> {
     let mut all = vec![Row { tone: Tone::Plain, text: String::new() }];
-    all.extend(
-        report.reason.iter().flat_map(|reason| field(tone_of(report.status), "Why", reason)),
-    );
+    let tone = if report.status == Status::Done { Tone::Warning } else { tone_of(report.status) };
+    all.extend(report.reason.iter().flat_map(|reason| field(tone, "Why", reason)));
     let (added, removed) =
         report.files.iter().fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed));
     let size = match report.files.len() {
@@ -254,22 +266,28 @@ pub fn ending(report: &Report, folder: &str) -> Vec<Row> {
         0 => ": no change".to_owned(),
         count => format!(": {}, +{added} -{removed}", counted(count, "file")),
     };
-    all.extend(field(Tone::Plain, "Branch", &format!("{}{size}", report.branch)));
+    all.extend(field(
+        Tone::Plain,
+        "Branch",
+        &format!("{}{size}", report.branch.as_deref().unwrap_or(IN_PLACE)),
+    ));
     let git = if folder == "." { "git".to_owned() } else { format!("git -C {folder}") };
     match (report.status, &report.pr_url) {
         (_, Some(url)) => all.extend(field(Tone::Call, "Review", url)),
         (Status::Done, None) if !report.files.is_empty() => {
-            all.extend(field(
-                Tone::Call,
-                "Review",
-                &format!("{git} diff HEAD...{}", report.branch),
-            ));
+            let patch = format!(".agent/runs/{}/changes.patch", report.id);
+            let diff = report.branch.as_ref().map(|branch| format!("{git} diff HEAD...{branch}"));
+            all.extend(field(Tone::Call, "Review", &diff.unwrap_or(patch)));
         }
         (Status::Done | Status::Running, None) => {}
         (_, None) => all.extend(field(
             Tone::Call,
             "Resume",
-            &format!("baba run {folder} --resume {}", report.id),
+            &format!(
+                "baba run {folder} --resume {}{}",
+                report.id,
+                if report.branch.is_some() { "" } else { " --in-place" }
+            ),
         )),
     }
     let (turns, spend) = (counted(report.spend.turns as usize, "turn"), &report.spend);

@@ -107,3 +107,22 @@ fn a_reviewer_only_reads_and_gets_one_more_round() {
     assert_eq!((changed(&report), requests.len()), (vec!["calc.py"], 7));
     has(on_branch(&project, &report, "calc.py"), "The sum.");
 }
+
+#[test]
+fn a_test_command_that_cannot_start_is_not_called_an_old_failure() {
+    let project = calculator(&[("matryoshka.toml", "[commands]\ntest = 'no-such-runner'\n")]);
+    let (report, _) = drive(&project, vec![mend()], &[], "done");
+    assert_eq!(report["checks"][1]["verdict"], "untried");
+    has(report["reason"].as_str().unwrap(), "no test ran");
+}
+
+#[test]
+fn the_test_script_cannot_be_emptied_and_leaves_no_litter() {
+    let script = format!("touch report.out; {CHECK}\n");
+    let project =
+        calculator(&[("matryoshka.toml", "[commands]\ntest = 'sh verify'\n"), ("verify", &script)]);
+    let steps = vec![edit("verify", CHECK, "true"), FINISH, edit("verify", "true", CHECK), mend()];
+    let (report, model) = drive(&project, steps, &[], "done");
+    has(&model.heard("user")[1], "It runs no test now");
+    assert_eq!(changed(&report), ["calc.py"]);
+}

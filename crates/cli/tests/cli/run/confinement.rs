@@ -87,7 +87,7 @@ fn the_guard_refuses_and_logs_and_only_yes_answers_a_question() {
     let project = calculator(&[]);
     let steps = || {
         let refused = [shell("git fetch origin"), shell("false && echo x > /opt/made")];
-        [&refused[..], &[edit("new/work.txt", "", "x"), shell("rm -r \"$(echo new)\"")]].concat()
+        [&refused[..], &[edit("new/work.txt", "", "x"), shell("rm -r \"${UNKNOWN}new\"")]].concat()
     };
     let (report, model) = drive(&project, steps(), &["--check", ""], "done");
     let results = model.heard("tool");
@@ -114,4 +114,22 @@ fn no_confinement_is_said_aloud() {
     let (project, model) = (calculator(&[]), Model::start(Vec::new()));
     let run = run(&mut command(&project, &model, &["--check", "", "--sandbox", "none"])).exits(0);
     has(run.stderr, "no confinement");
+}
+
+#[test]
+fn the_agents_own_files_and_folders_are_its_own() {
+    let made =
+        shell("mkdir scratch; echo x > scratch/a; echo x > $TMPDIR/a; cp scratch/a $(mktemp)");
+    let steps = vec![made, shell("rm -rf scratch"), mend(), shell("git restore calc.py")];
+    let results = drive(&calculator(&[]), steps, &["--check", ""], "done").1.heard("tool");
+    assert_eq!(results[..2], ["[exit 0]"; 2]);
+    has(&results[3], "git show HEAD:FILE");
+}
+
+#[test]
+fn a_file_that_needs_a_filter_is_named() {
+    let project = calculator(&[(".gitattributes", "vault/** filter=seal\n")]);
+    project.git(&["config", "filter.seal.clean", "base64"]);
+    let (report, _) = drive(&project, vec![edit("vault/a", "", "x")], &["--check", ""], "done");
+    has(report["reason"].as_str().unwrap(), "vault/a is committed without its git filter");
 }

@@ -132,3 +132,29 @@ fn ctrl_c_fires_the_last_hook() {
     ended(&project, finished(child.wait_with_output().unwrap()), "cancelled");
     assert_eq!(logged(&project)[0]["baba_status"], "cancelled");
 }
+
+#[test]
+fn conditions_hold_and_hooks_that_cannot_run_are_named() {
+    let project = calculator(&[(".gitignore", ".claude/\n")]);
+    project.write(".claude/settings.json", settings(&[("PreToolUse", "", "exit 2")]));
+    let hooks = [
+        ("PreToolUse", "Edit, Bash", "exit 2"),
+        ("PreToolUse", "^(?!Read)", "exit 2"),
+        ("Stopp", "", "true"),
+    ];
+    let file = own(&project, &hooks);
+    let text = std::fs::read_to_string(&file).unwrap();
+    std::fs::write(
+        &file,
+        text.replacen("\"type\"", "\"if\": \"Bash(make deploy *)\", \"type\"", 1),
+    )
+    .unwrap();
+    let model = Model::start(vec![shell("echo make deploy"), shell("true && make deploy now")]);
+    let said =
+        crate::project::run(&mut command(&project, &model, &["--check", "", "--hooks", &file]))
+            .exits(0)
+            .stderr;
+    ["no event Stopp", "look-around"].iter().for_each(|part| has(&said, part));
+    has(&model.heard("tool")[0], "[exit 0]");
+    has(&model.heard("tool")[1], "Refused by a hook");
+}

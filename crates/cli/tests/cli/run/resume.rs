@@ -116,3 +116,40 @@ fn other_programs_files_in_the_folder_stay_visible() {
     drive(&project, Vec::new(), &["--check", ""], "done");
     assert_eq!(project.git(&["status", "--porcelain"]), "?? .agent/rules/\n");
 }
+
+#[test]
+fn a_deleted_branch_comes_back_with_its_edits() {
+    let project = calculator(&[]);
+    let (report, _) = drive(&project, vec![mend()], &["--check", CHECK], "done");
+    project.git(&["branch", "-D", report["branch"].as_str().unwrap()]);
+    let report = resume(&project, &["More", "--resume", report["id"].as_str().unwrap()], "done");
+    has(on_branch(&project, &report, "calc.py"), "a + b");
+}
+
+#[test]
+fn what_the_user_merged_into_the_branch_is_not_the_agents_change() {
+    let project = calculator(&[]);
+    let (report, _) =
+        drive(&project, vec![mend()], &["--check", CHECK, "--max-turns", "1"], "budget");
+    project.write("matryoshka.toml", "version = 1\n");
+    project.commit();
+    project.git(&["checkout", "-q", report["branch"].as_str().unwrap()]);
+    project.git(&["merge", "-q", "--no-edit", "main"]);
+    has(project.baba(&["run", ".", "--resume"]).exits(2).stderr, "checked out elsewhere");
+    project.git(&["checkout", "-q", "main"]);
+    assert_eq!(
+        super::changed(&resume(&project, &["--resume", "--max-turns", "9"], "done")),
+        ["calc.py"]
+    );
+}
+
+#[test]
+fn a_killed_run_can_be_closed_with_its_work() {
+    let project = calculator(&[]);
+    let model = Model::start(vec![mend(), shell("touch ready; sleep 600")]);
+    let mut child = start_until(&project, command(&project, &model, &[]), "ready");
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let report = project.json(&["runs", "close", "make-add"]);
+    assert!(report["status"] == "cancelled" && worktrees(&project).is_empty());
+    has(on_branch(&project, &report, "calc.py"), "a + b");
+}

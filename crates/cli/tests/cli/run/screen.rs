@@ -54,7 +54,7 @@ fn a_question_is_answered_no_once_and_always() {
     let words = ["first", "second", "third", "fourth"];
     let model = Model::start([&words.map(ask)[..], &[Step::Say("Done.")]].concat());
     let mut terminal = open(&project, &model, &["--check", ""]);
-    for (word, key) in words.into_iter().zip(["n", "y", "a"]) {
+    for (word, key) in words.into_iter().zip(["stay away\rn\r", "y\r", "a\r"]) {
         terminal.shows(&format!("? rm -rf \"$UNKNOWN\"; echo {word}"));
         terminal.shows("[a] always");
         terminal.press(key);
@@ -62,6 +62,7 @@ fn a_question_is_answered_no_once_and_always() {
     assert_eq!(terminal.finish().0, 0);
     let results = model.heard("tool");
     has(&results[0], "Refused (delete-unknown)");
+    assert_eq!(model.heard("user")[1], "stay away");
     results[1..].iter().for_each(|result| has(result, "[exit 0]"));
 }
 
@@ -74,4 +75,15 @@ fn ctrl_c_gives_the_terminal_back() {
     let (code, text) = terminal.finish();
     assert!(code == 1 && worktrees(&project).is_empty());
     ["--resume", "cancelled: 2 turns"].iter().for_each(|part| has(&text, part));
+}
+
+#[test]
+fn a_message_typed_during_the_last_check_is_heard() {
+    let (project, model) = (calculator(&[]), Model::start(Vec::new()));
+    let mut terminal = open(&project, &model, &["--check", WAIT]);
+    terminal.shows("Checking: ");
+    terminal.press("One more\r");
+    terminal.shows("at the next turn");
+    std::fs::write(worktrees(&project)[0].join("go"), "").unwrap();
+    assert_eq!((terminal.finish().0, &*model.heard("user")[1]), (0, "One more"));
 }

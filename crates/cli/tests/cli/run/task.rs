@@ -223,3 +223,17 @@ fn llama_is_driven_to_an_ending() {
     assert!(report["tokens"]["input"].as_u64() > Some(1000), "{report}");
     has(project.read(report["trace"].as_str().unwrap()), "chat smol");
 }
+
+#[test]
+fn an_edit_that_the_branch_would_not_keep_is_flagged() {
+    let project =
+        calculator(&[(".gitignore", "lib/\n"), (".gitmodules", ""), ("far/away.txt", "x")]);
+    let entry = format!("160000,{},inner", project.git(&["rev-parse", "HEAD"]).trim());
+    project.git(&["update-index", "--add", "--cacheinfo", &entry]);
+    project.git(&["commit", "-qm", "Add a submodule"]);
+    project.git(&["sparse-checkout", "set", "--skip-checks", "src", "inner"]);
+    let steps = ["src/lib/a.py", "inner/a.py", "far/away.txt"].map(|file| edit(file, "", "y"));
+    let results = drive(&project, steps.into(), &["--check", ""], "done").1.heard("tool");
+    let expected = ["Git ignores this file", "in a submodule", "left out of this worktree"];
+    results.iter().zip(expected).for_each(|(result, part)| has(result, part));
+}

@@ -143,11 +143,11 @@ fn draw_prompt(frame: &mut Frame<'_>, screen: &Screen, area: Rect) {
     });
     let inner = block.inner(area);
     let text = match &screen.asking {
-        Some(asking) => line(Tone::Warning, asking.choices),
+        Some(asking) if screen.draft.is_empty() => line(Tone::Warning, asking.choices),
         None if screen.draft.is_empty() => {
             line(Tone::Quiet, "> Type to steer · ↑↓ PgUp PgDn scroll · Ctrl-C stops")
         }
-        None => {
+        _ => {
             let (draft, mut used) = (screen.draft.replace('\n', "↵"), 3);
             let fits = |(_, c): &(usize, char)| {
                 used += c.width().unwrap_or(1);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::Sender;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use baba_agent::{Answer, Event, Item, Limits, Question, Spend};
 use ratatui::crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -10,8 +10,6 @@ use ratatui::crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind,
 use crate::commands::run::rows::{self, Row, Tone};
 
 const MAX_ROWS: usize = 5000;
-/// Keys that were meant for a message must not answer a question that has just come up.
-const PAUSE_BEFORE_ANSWER: Duration = Duration::from_millis(400);
 
 pub enum Wish {
     Send(String),
@@ -42,7 +40,6 @@ pub struct Screen {
     pub back: usize,
     pub page: usize,
     pub is_stopping: bool,
-    last_key: Option<Instant>,
     /// Since the model last called a tool.
     closing: Vec<Row>,
 }
@@ -122,7 +119,6 @@ impl Screen {
 
     fn key(&mut self, key: KeyEvent) -> Option<Wish> {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
-        let is_typing = self.last_key.is_some_and(|last| last.elapsed() < PAUSE_BEFORE_ANSWER);
         match key.code {
             KeyCode::Char('c') if has_control => return Some(Wish::Stop),
             KeyCode::Char('u') if has_control => self.draft.clear(),
@@ -136,13 +132,10 @@ impl Screen {
             KeyCode::PageDown => self.back = self.back.saturating_sub(self.page.max(1)),
             KeyCode::Home => self.back = self.rows.len(),
             KeyCode::End => self.back = 0,
-            code if self.asking.is_some() && !is_typing => self.answer(code),
-            KeyCode::Char(c) => {
-                self.draft.push(c);
-                self.last_key = Some(Instant::now());
-            }
+            KeyCode::Char(c) => self.draft.push(c),
             KeyCode::Backspace => drop(self.draft.pop()),
             KeyCode::Esc => self.draft.clear(),
+            KeyCode::Enter if self.answers() => {}
             KeyCode::Enter if !self.draft.trim().is_empty() => {
                 let message = std::mem::take(&mut self.draft).trim().to_owned();
                 self.queued.push(message.clone());
@@ -154,15 +147,14 @@ impl Screen {
         None
     }
 
-    fn answer(&mut self, code: KeyCode) {
-        let offers_always = self.asking.as_ref().is_some_and(|asking| asking.offers_always);
-        let (answer, word) = match code {
-            KeyCode::Char('y' | 'Y') => (Answer::Once, "yes"),
-            KeyCode::Char('a' | 'A') if offers_always => (Answer::Always, "always"),
-            KeyCode::Char('n' | 'N') | KeyCode::Esc => (Answer::No, "no"),
-            _ => return,
-        };
+    /// Only a whole line answers, so that no key of a message can.
+    fn answers(&mut self) -> bool {
+        let answer =
+            self.asking.as_ref().and_then(|asking| rows::answer(&self.draft, asking.offers_always));
+        let Some(answer) = answer else { return false };
         let _ = self.asking.take().map(|asking| asking.answer.send(answer));
-        self.push(rows::rows(Tone::Strong, "you: ", word));
+        let typed = std::mem::take(&mut self.draft);
+        self.push(rows::rows(Tone::Strong, "you: ", &typed));
+        true
     }
 }
