@@ -31,12 +31,12 @@ pub use baba_sandbox::Confinement;
 pub use baba_tools::agent::{Item, Progress};
 
 pub use crate::atif::Trajectory;
-pub use crate::checks::{Check, Verdict};
+pub use crate::checks::{CHECK_VARIABLES, Check, Verdict};
 pub use crate::ending::close;
 pub use crate::error::{AgentError, at};
 pub use crate::event::{Answer, Event, Opening, Person, Question};
 pub use crate::options::{Limits, Options, Setup, Transport};
-pub use crate::session::{Start, run};
+pub use crate::session::{Start, forget, run};
 pub use crate::site::{furnish, pattern};
 pub use crate::state::{Report, Spend, Status};
 pub use crate::store::Runs;

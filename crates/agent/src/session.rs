@@ -49,6 +49,15 @@ struct Means {
     delivery: Option<Delivery>,
 }
 
+fn flags_file(home: &Home, id: &str) -> camino::Utf8PathBuf {
+    home.state.join("runs").join(format!("{id}.json"))
+}
+
+/// For a run that will never be resumed.
+pub fn forget(home: &Home, id: &str) {
+    let _ = std::fs::remove_file(flags_file(home, id));
+}
+
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok()
 }
@@ -79,7 +88,7 @@ pub fn run(
         None => origin(&host, folder, &task, &carry)?,
     };
     // They name a model's address and commands, so they are kept out of the repository's reach.
-    let remembered = host.home.state.join("runs").join(format!("{}.json", origin.id));
+    let remembered = flags_file(&host.home, &origin.id);
     let flags = if resumed.is_some() && remembered.exists() {
         flags.or(read_json(&remembered)?)
     } else {

@@ -5,6 +5,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::tests::VARIABLES as CHECK_VARIABLES;
 use crate::Event;
 use crate::agent::{Agent, Halt};
 use crate::transcript::Entry;

@@ -18,7 +18,7 @@ const SECONDS: u64 = 1200;
 const SWITCHED_OFF: &str =
     "It runs no test now, and did on the base commit. Put back what it calls.";
 /// Without the second, one module that cannot be imported would hide every other failure.
-const VARIABLES: [(&str, &str); 2] =
+pub const VARIABLES: [(&str, &str); 2] =
     [("CI", "1"), ("PYTEST_ADDOPTS", "--continue-on-collection-errors")];
 const MOST_NAMED: usize = 20;
 

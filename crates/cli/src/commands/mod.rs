@@ -4,6 +4,7 @@ mod agents;
 mod board;
 mod config;
 mod detect;
+mod eval;
 mod explain;
 mod fix;
 mod graph;
@@ -45,6 +46,9 @@ pub enum Command {
     Runs(run::HistoryArgs),
     #[command(hide = true, subcommand)]
     Agent(run::AgentCommand),
+    /// Measure whether the harness, a model or an agent helps, on tasks from history
+    #[command(subcommand)]
+    Eval(Box<eval::Command>),
     /// Say whether an agent may run a command, without running it
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
@@ -68,6 +72,7 @@ impl Command {
             Self::Board(_) => "board",
             Self::Run(_) | Self::Agent(_) => "run",
             Self::Runs(_) => "runs",
+            Self::Eval(_) => "eval",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
             Self::Mcp(_) => "mcp",
@@ -91,6 +96,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
             run::run(&args, global, ui)
         }
         Some(Command::Runs(args)) => run::history(&args, ui),
+        Some(Command::Eval(command)) => eval::run(&command, global, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
         Some(Command::Mcp(args)) => mcp::run(args, global, ui),

@@ -123,7 +123,7 @@ pub struct Flags {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Sandbox {
+pub enum Sandbox {
     Auto,
     Namespaces,
     Landlock,
@@ -144,7 +144,7 @@ fn providers() -> PossibleValuesParser {
     PossibleValuesParser::new(Provider::ALL.iter().map(|provider| provider.name()))
 }
 
-fn dollars(text: &str) -> Result<f64, &'static str> {
+pub fn dollars(text: &str) -> Result<f64, &'static str> {
     let amount = text.trim().trim_start_matches('$').parse().ok();
     amount
         .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
@@ -173,10 +173,7 @@ impl Flags {
             max_turn_tokens: self.max_turn_tokens,
             check: self.check_command.clone(),
             check_seconds: self.check_timeout,
-            setup: self
-                .setup
-                .clone()
-                .map(|command| command.map_or(Setup::Detected, Setup::Command)),
+            setup: setup(&self.setup),
             transport: self.tool_transport.map(|transport| match transport {
                 ToolTransport::InProcess => Transport::InProcess,
                 ToolTransport::Stdio => Transport::Stdio,
@@ -186,17 +183,28 @@ impl Flags {
             mcp_config: self.mcp_config.as_ref().map(absolute),
             review: self.review,
             no_pr: self.no_pr,
-            sandbox: self.sandbox.and_then(|sandbox| match sandbox {
-                Sandbox::Auto => None,
-                Sandbox::Namespaces => Some(Confinement::Namespaces),
-                Sandbox::Landlock => Some(Confinement::Landlock),
-                Sandbox::Seatbelt => Some(Confinement::Seatbelt),
-                Sandbox::E2b => Some(Confinement::E2b),
-                Sandbox::Daytona => Some(Confinement::Daytona),
-                Sandbox::None => Some(Confinement::None),
-            }),
+            sandbox: self.sandbox.and_then(Sandbox::wanted),
             exclude: global.exclude.clone(),
             ..Options::default()
         }
     }
+}
+
+impl Sandbox {
+    pub fn wanted(self) -> Option<Confinement> {
+        match self {
+            Self::Auto => None,
+            Self::Namespaces => Some(Confinement::Namespaces),
+            Self::Landlock => Some(Confinement::Landlock),
+            Self::Seatbelt => Some(Confinement::Seatbelt),
+            Self::E2b => Some(Confinement::E2b),
+            Self::Daytona => Some(Confinement::Daytona),
+            Self::None => Some(Confinement::None),
+        }
+    }
+}
+
+/// Of a flag whose command may be left out.
+pub fn setup(flag: &Option<Option<String>>) -> Option<Setup> {
+    flag.clone().map(|command| command.map_or(Setup::Detected, Setup::Command))
 }

@@ -16,10 +16,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use self::args::Flags;
-pub use self::args::{Args, Delegation};
+pub use self::args::{Args, Delegation, Flags, Sandbox, dollars, setup};
 pub use self::history::{Args as HistoryArgs, run as history};
 use self::plain::Plain;
+pub use self::rows::cost;
 use crate::failure::Failure;
 use crate::ui::Ui;
 use crate::{Global, Outcome};

@@ -1,0 +1,192 @@
+//! Any other agent. It has the network and its keys, and sees no more of the files than ours does.
+
+use std::time::Duration;
+
+use baba_agent::at;
+use baba_repo::git;
+use baba_sandbox::{Ending, Job, Sandbox};
+use baba_tools::agent::describe;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Order, Solution, Spent};
+use crate::Error;
+use crate::eval::copy::{Copy, Unfit, last_words};
+use crate::eval::files::is_harness;
+
+const KEY_ENDINGS: [&str; 5] =
+    ["_API_KEY", "_AUTH_TOKEN", "_OAUTH_TOKEN", "_BASE_URL", "_API_BASE"];
+const NOT_A_MODELS: [&str; 3] = ["E2B_", "DAYTONA_", "LANGFUSE_"];
+const MAX_RECORD_BYTES: u64 = 256 << 20;
+/// Linux takes no longer argument or variable.
+const MAX_WORD_BYTES: usize = 128_000;
+
+pub(super) fn solve(order: &Order<'_>, copy: Copy, template: &str) -> Result<Solution, Error> {
+    let guest = match Guest::admit(order, copy, template)? {
+        Ok(guest) => guest,
+        Err(unfit) => return Ok(Solution::unfair(unfit)),
+    };
+    let (options, limits) = (&order.arm.options, order.arm.options.limits());
+    let values = [
+        (
+            "task",
+            order.prompt[..order.prompt.floor_char_boundary(MAX_WORD_BYTES)].replace('\0', ""),
+        ),
+        ("task_file", guest.hand("task.md", order.prompt)?.into()),
+        ("usage_file", guest.hand("usage.json", "{}")?.into()),
+        ("model", options.model.clone().unwrap_or_default()),
+        ("base_url", options.base_url.clone().unwrap_or_default()),
+        ("max_turns", limits.turns.to_string()),
+        ("max_cost", limits.cost.to_string()),
+    ];
+    let mut variables: Vec<_> = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .collect();
+    variables.retain(|(name, _)| {
+        KEY_ENDINGS.iter().any(|end| name.ends_with(end))
+            && !NOT_A_MODELS.iter().any(|start| name.starts_with(start))
+    });
+    let command = fill(template, &values.each_ref().map(|(name, _)| *name));
+    variables.extend(values.map(|(name, value)| (variable(name), value)));
+    let mut solution = guest.work(&command, &variables)?;
+    let said = guest.take("usage.json").and_then(|text| serde_json::from_str::<Spent>(&text).ok());
+    solution.spent =
+        said.filter(|spent| spent.cost.is_none_or(|cost| cost >= 0.0)).unwrap_or_default();
+    Ok(solution)
+}
+
+fn variable(placeholder: &str) -> String {
+    format!("BABA_{}", placeholder.to_uppercase())
+}
+
+/// Each `{name}` becomes one word from a variable, so that no value is ever read as the shell's syntax.
+fn fill(template: &str, names: &[&str]) -> String {
+    let (mut command, mut rest, mut quote) = (String::new(), template, None);
+    while let Some(c) = rest.chars().next() {
+        let found = names.iter().find_map(|name| {
+            Some((name, rest.strip_prefix('{')?.strip_prefix(name)?.strip_prefix('}')?))
+        });
+        if let Some((name, after)) = found.filter(|_| !command.ends_with('$')) {
+            let mark = quote.map(String::from).unwrap_or_default();
+            command += &format!("{mark}\"${{{}}}\"{mark}", variable(name));
+            rest = after;
+            continue;
+        }
+        let is_escaped = command.ends_with('\\') && quote != Some('\'');
+        if matches!(c, '\'' | '"') && !is_escaped && quote.is_none_or(|open| open == c) {
+            quote = quote.xor(Some(c));
+        }
+        command.push(c);
+        rest = &rest[c.len_utf8()..];
+    }
+    command
+}
+
+pub(super) struct Guest<'a> {
+    order: &'a Order<'a>,
+    sandbox: Sandbox,
+    copy: Copy,
+    /// The files after setting up.
+    start: String,
+}
+
+impl<'a> Guest<'a> {
+    /// Always on this machine, where its keys are.
+    pub fn admit(
+        order: &'a Order<'a>,
+        mut copy: Copy,
+        command: &str,
+    ) -> Result<Result<Self, Unfit>, Error> {
+        let lab = order.lab;
+        let readable = programs(command, &[lab.root(), &copy.origin]);
+        let sandbox =
+            copy.equip(lab, lab.sandbox.filter(|it| !it.is_remote()), order.setup, &readable)?;
+        let start = copy.git.content()?;
+        Ok(sandbox.map(|sandbox| Self { order, sandbox, copy, start }))
+    }
+
+    pub fn hand(&self, name: &str, text: &str) -> Result<Utf8PathBuf, Error> {
+        let file = self.sandbox.temp().join(name);
+        git::remove_if_there(file.as_ref())
+            .and_then(|()| std::fs::write(&file, text))
+            .map_err(at(&file))?;
+        Ok(file)
+    }
+
+    pub fn take(&self, name: &str) -> Option<String> {
+        git::working_copy(self.sandbox.temp(), name, MAX_RECORD_BYTES)?.ok()
+    }
+
+    /// With the task on stdin.
+    pub fn work(&self, command: &str, variables: &[(String, String)]) -> Result<Solution, Error> {
+        let Order { lab, arm, prompt, .. } = *self.order;
+        let pairs: Vec<_> = variables.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let limit = Duration::from_secs(arm.seconds);
+        let job = Job {
+            network: true,
+            stdin: Some(prompt.as_bytes()),
+            variables: &pairs,
+            ..Job::new(command, limit)
+        };
+        let ran = self.sandbox.run(&job, lab.cancel).map_err(baba_tools::ToolError::from)?;
+        let record = mask(&describe(&ran), variables);
+        let patch = self
+            .copy
+            .git
+            .exact_patch(&self.start, &self.copy.git.content()?, |file| !is_harness(file))?;
+        let status = match ran.ending {
+            Ending::Exit(126 | 127) if patch.is_empty() => {
+                let remedy = "put it on PATH, or give its absolute path outside the repository; `agent.readable` shows the sandbox more";
+                return Err(Error::new(
+                    format!("the agent did not start: {}", last_words(&record)),
+                    remedy,
+                ));
+            }
+            Ending::Cancelled => Err("it was cancelled".into()),
+            Ending::Exit(0) => Ok("done".into()),
+            Ending::Timeout => Ok("timeout".into()),
+            Ending::Exit(_) | Ending::Signal(_) => Ok("failed".into()),
+        };
+        Ok(Solution { status, patch, spent: Spent::default(), record, record_ending: "log" })
+    }
+}
+
+pub(super) fn mask(text: &str, variables: &[(String, String)]) -> String {
+    let keys = variables.iter().filter(|(name, value)| {
+        (name.ends_with("_KEY") || name.ends_with("_TOKEN")) && value.len() >= 8
+    });
+    keys.fold(baba_gates::mask_tokens(text), |text, (_, key)| text.replace(key, "****"))
+}
+
+/// The files that `command` names, each with its Python environment. The repositories hold the answers.
+fn programs(command: &str, repositories: &[&Utf8Path]) -> Vec<Utf8PathBuf> {
+    let words = shlex::split(command).unwrap_or_default();
+    let folders: Vec<_> =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = words.first().and_then(|word| {
+        folders.iter().map(|folder| folder.join(word)).find(|file| file.is_file())
+    });
+    let named = words.iter().map(|word| Utf8PathBuf::from(word.trim_end_matches(';')));
+    let mut readable = Vec::new();
+    for file in named
+        .chain(on_path.and_then(|file| file.try_into().ok()))
+        .filter(|file| file.is_absolute() && file.is_file())
+    {
+        let real = file.canonicalize_utf8().unwrap_or_else(|_| file.clone());
+        let environments = [&file, &real].into_iter().filter_map(|file| file.parent()?.parent());
+        for environment in environments.filter(|folder| folder.join("pyvenv.cfg").exists()) {
+            let python = environment.join("bin/python").canonicalize_utf8().ok();
+            readable.extend(
+                python
+                    .as_ref()
+                    .and_then(|python| python.parent()?.parent())
+                    .filter(|prefix| prefix.parent().is_some())
+                    .map(Utf8Path::to_owned),
+            );
+            readable.push(environment.to_owned());
+        }
+        if !repositories.iter().any(|root| real.starts_with(root)) {
+            readable.extend([file, real]);
+        }
+    }
+    readable
+}
