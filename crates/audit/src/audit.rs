@@ -107,6 +107,27 @@ impl Audit {
         audit
     }
 
+    /// Only what is untrue: dead paths, commands and patterns, and skills that break the format.
+    pub fn untruths(snapshot: &Snapshot) -> Vec<Finding> {
+        let (guides, cx) = (Guides::find(snapshot, &[]), Context::new(snapshot, Side::Alone));
+        let skills: Vec<_> = guides.all.iter().filter(|guide| guide.kind == Kind::Skill).collect();
+        let (mut audit, runnable) = (Self::default(), <[Runnable; 2]>::default());
+        for guide in &guides.all {
+            let mut found = Found::default();
+            match guide.kind {
+                Kind::Rule => checks::globs::check(&cx, guide, &mut found),
+                Kind::Skill => checks::skills::check(guide, &mut found),
+                _ => {}
+            }
+            checks::paths::check(&cx, guide, &skills, &mut found);
+            checks::commands::check(&cx, &runnable, guide, &mut found);
+            audit.record(&guide.path, &guide.text, &found);
+            guides.twins_of(&guide.path).for_each(|twin| audit.record(twin, &guide.text, &found));
+        }
+        audit.findings.sort();
+        audit.findings
+    }
+
     /// Counts the root guide, or the `only` file that was named.
     fn check_budget(
         &mut self,

@@ -182,5 +182,11 @@ pub fn is_placeholder(name: &str) -> bool {
         words.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
         previous = c;
     }
-    has(&words, PLACEHOLDERS) || has(&words, "path to|caminho para") || words.contains("yyyy")
+    // As in `level-0..4`.
+    let is_range =
+        name.split("..").skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    is_range
+        || has(&words, PLACEHOLDERS)
+        || has(&words, "path to|caminho para")
+        || words.contains("yyyy")
 }

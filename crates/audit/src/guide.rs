@@ -158,6 +158,12 @@ impl Guides {
         twin(twin(file))
     }
 
+    /// The links to `file`, and its copies.
+    pub fn twins_of<'f>(&'f self, file: &'f str) -> impl Iterator<Item = &'f str> {
+        let twins = self.twins.keys().map(String::as_str);
+        twins.filter(move |twin| *twin != file && self.original(twin) == file)
+    }
+
     /// The `named` files are audited whatever they are called, and wherever they are.
     pub fn find(snapshot: &Snapshot, named: &[&str]) -> Self {
         let candidate = |file: &File| {

@@ -12,5 +12,7 @@ mod rule;
 mod tree;
 
 pub use crate::audit::{Audit, Options, Side, reads};
-pub use crate::front_matter::skill_description;
+pub use crate::checks::commands::script_of;
+pub use crate::front_matter::{FrontMatter, skill_description};
+pub use crate::json::parse as parse_json;
 pub use crate::rule::{RULES, TOKEN_BUDGET};

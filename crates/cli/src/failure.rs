@@ -29,6 +29,11 @@ impl Failure {
         Self { exit_code: 1, ..Self::input(message) }
     }
 
+    /// Ctrl-C, with the shell's usual code for it.
+    pub fn interrupted() -> Self {
+        Self { exit_code: 130, ..Self::input("interrupted") }
+    }
+
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }

@@ -18,10 +18,11 @@ use std::collections::HashSet;
 use baba_repo::{Role, path};
 use baba_syntax::{Language, Limits, ParseError, Source};
 
+pub use crate::assertion::{Test, asserting_test, tests_in};
 pub use crate::credential::{mask, mask_prose, mask_source, mask_tokens, secrets_in_prose};
 pub use crate::findings::{Judged, findings};
 pub use crate::known::{BASELINE_FILE, BaselineError, Known};
-pub use crate::rule::{Gate, RULES, Rule};
+pub use crate::rule::{Gate, RED_GREEN, RULES, Rule};
 pub use crate::violation::Violation;
 
 #[derive(Debug, Clone)]
@@ -92,7 +93,7 @@ pub fn violations(path: &str, text: &str, options: &Options) -> Result<Vec<Viola
             Gate::Sql => sql::check(&subject, &mut violations),
             Gate::Assertion if options.include_tests => assertion::check(&subject, &mut violations),
             Gate::Credential => credential::check(&subject, &mut violations),
-            Gate::Assertion | Gate::Tampering | Gate::Duplicate | Gate::Guide => {}
+            Gate::Assertion | Gate::Tampering | Gate::Duplicate | Gate::RedGreen | Gate::Guide => {}
         }
     }
     if subject.source.has_syntax_error() {

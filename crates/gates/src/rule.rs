@@ -9,6 +9,8 @@ pub enum Gate {
     Credential,
     Tampering,
     Duplicate,
+    /// It runs the repository's tests, so only `wrap --red-green` asks for it.
+    RedGreen,
     /// The rules of `agents audit`, which `wrap` does not run.
     Guide,
 }
@@ -24,6 +26,7 @@ impl Gate {
             Self::Credential => "credential",
             Self::Tampering => "tampering",
             Self::Duplicate => "duplicate",
+            Self::RedGreen => "red-green",
             Self::Guide => "guide",
         }
     }
@@ -130,4 +133,18 @@ pub(crate) static DUPLICATE: Rule = Rule {
           return round(base * (1 + vat.rate), 2)\n",
     good: "def total(items, tax):\n    net = sum(item.price * item.count for item in items if not item.is_gift)\n    \
            return round(net * (1 + tax.rate), 2)\n",
+};
+
+pub static RED_GREEN: Rule = Rule {
+    id: "red-green",
+    gate: Gate::RedGreen,
+    severity: Severity::High,
+    cwe: None,
+    summary: "A new test does not depend on the change",
+    why: "A test that passes without the change says nothing about it, and would still pass if the change were \
+          lost. `wrap --since REF --red-green` runs the tests with the rest of the change and without it. In the \
+          examples, the change makes `total` skip refunds.",
+    example_file: "test_prices.py",
+    bad: "def test_refunds_are_skipped():\n    assert total([1, 2]) == 3\n",
+    good: "def test_refunds_are_skipped():\n    assert total([1, 2, -2]) == 3\n",
 };

@@ -14,7 +14,8 @@ use baba_repo::{Finding, Ledger, Settings, Snapshot};
 
 pub use crate::archetype::Archetype;
 pub use crate::commands::{
-    Command, Commands, Origin, Simple, ci_files, in_dir, quote, recipe_names, simple_commands,
+    Command, Commands, Origin, Simple, ci_files, in_dir, job_of_task, job_of_tool, quote,
+    recipe_bodies, recipe_names, simple_commands,
 };
 pub use crate::ecosystem::{Ecosystem, NODE_LOCKFILES};
 pub use crate::language::language_of;

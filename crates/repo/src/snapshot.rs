@@ -108,6 +108,18 @@ impl Snapshot {
         self.under(dir).next().is_some()
     }
 
+    /// The same tree, in which git carries these files although a rule ignores them.
+    #[must_use]
+    pub fn with_tracked(&self, tracked: &[String]) -> Self {
+        let mut tree = self.clone();
+        for path in tracked {
+            if let Ok(index) = tree.files.binary_search_by(|file| file.path.cmp(path)) {
+                tree.files[index].ignored = false;
+            }
+        }
+        tree
+    }
+
     /// Where `path` leads once links are followed. `None` if that is nowhere, or outside.
     pub fn real_path(&self, path: &str) -> Option<String> {
         let real = dunce::canonicalize(self.root.join(path)).ok()?;

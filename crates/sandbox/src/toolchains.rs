@@ -101,7 +101,8 @@ impl Toolchains {
         let mut found = Self::default();
         found.folders.extend(SYSTEM.iter().map(Utf8PathBuf::from));
         for tool in TOOLS {
-            let Some(root) = host.folder(tool.variable, tool.usual) else { continue };
+            let root = host.folder(tool.variable, tool.usual).or_else(|| on_path(host, tool));
+            let Some(root) = root else { continue };
             if !tool.variable.is_empty() {
                 found.variables.insert(tool.variable.into(), root.to_string());
             }
@@ -127,6 +128,14 @@ impl Toolchains {
         }
         found
     }
+}
+
+/// Where `HOME` is not the one it was installed in, its shims on `PATH` still show the way.
+fn on_path(host: &Host, tool: &Tool) -> Option<Utf8PathBuf> {
+    host.path().into_iter().find_map(|folder| {
+        let root = folder.parent().filter(|_| folder.ends_with("shims"))?;
+        tool.usual.iter().any(|usual| root.ends_with(usual)).then(|| root.to_owned())
+    })
 }
 
 /// A folder of programs, with what they need beside it. Never its parent, which may be anything.

@@ -139,23 +139,34 @@ impl CheckResult {
 
 impl Assessment {
     pub(crate) fn of(tree: &Tree<'_>, config: &Config) -> Self {
-        let (mut checks, mut dimensions) = (Vec::new(), Vec::new());
-        for &(id, own) in config.rubric.dimensions() {
-            let first = checks.len();
-            checks.extend(own.iter().map(|check| CheckResult::run(check, id, tree, config)));
-            let score = Score::sum(&checks[first..]);
-            let applicable = score.max > 0;
-            dimensions.push(DimensionScore { id, title: id.title(), score, applicable });
-        }
+        let checks = config.rubric.dimensions().iter().flat_map(|&(id, own)| {
+            own.iter().map(move |check| CheckResult::run(check, id, tree, config))
+        });
+        Self::totalled(config.rubric, checks.collect(), tree.clients())
+    }
+
+    /// The same checks and ladder, none of them off, with other answers. `None` does not apply.
+    #[must_use]
+    pub fn with_answers(&self, mut answer: impl FnMut(&CheckResult) -> Option<bool>) -> Self {
+        let checks = self.checks.iter().map(|check| {
+            let answer = answer(check);
+            let (passed, applicable) = (answer == Some(true), answer.is_some());
+            let earned = if passed { check.points } else { 0 };
+            CheckResult { passed, applicable, earned, severity: Severity::Error, ..check.clone() }
+        });
+        Self::totalled(self.rubric, checks.collect(), self.detected_harnesses.clone())
+    }
+
+    fn totalled(rubric: Rubric, checks: Vec<CheckResult>, clients: BTreeSet<Client>) -> Self {
+        let dimension = |own: &[CheckResult]| {
+            let (id, score) = (own[0].dimension, Score::sum(own));
+            DimensionScore { id, title: id.title(), score, applicable: score.max > 0 }
+        };
+        let dimensions: Vec<_> =
+            checks.chunk_by(|a, b| a.dimension == b.dimension).map(dimension).collect();
         let score = Score::sum(&checks);
-        Self {
-            level: Level::reached(config.rubric, &dimensions, score),
-            score,
-            dimensions,
-            checks,
-            detected_harnesses: tree.clients(),
-            rubric: config.rubric,
-        }
+        let level = Level::reached(rubric, &dimensions, score);
+        Self { level, score, dimensions, checks, detected_harnesses: clients, rubric }
     }
 }
 

@@ -25,12 +25,15 @@ use baba_repo::Snapshot;
 
 pub use artefact::Client;
 pub use assessment::{Assessment, CheckResult, DimensionScore, Gap, Score, Warning};
+pub use checks::key_words;
 pub use config::{Config, ConfigError, ExtraRoot, Gate, Preset, Scopes, Severity};
 pub use diff::{Baseline, Change, CheckChange, Diff};
 pub use level::Level;
 pub use overlay::UserFolders;
+pub use pattern::ends_path;
 pub use report::{Reason, Report, Verdict};
 pub use rubric::{Dimension, Rubric};
+pub use signature::{Leak, find as find_leak, redact};
 
 /// Scores the repository alone. [`Report::new`] adds the other scopes.
 pub fn score(snapshot: &Snapshot, config: &Config) -> Assessment {

@@ -36,7 +36,7 @@ impl Document {
 
 pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
     let mut page = Page::default();
-    let rules = [&RULES[..], &baba_harness::audit::RULES].concat();
+    let rules = [&RULES[..], &[&baba_gates::RED_GREEN], &baba_harness::audit::RULES].concat();
     let json = match &args.rule {
         None => {
             rules

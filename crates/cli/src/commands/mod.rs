@@ -11,6 +11,7 @@ mod graph;
 mod guard;
 mod hook;
 mod installation;
+mod lab;
 mod mcp;
 mod run;
 mod scan;

@@ -20,6 +20,7 @@ fn the_terminal_report_leads_to_the_next_level() {
     let expected = "\
 demo
 ● ○ ○ ○  L1 Documented   30/105 points (29%)
+○ ○ ○ ○  L0 Unharnessed   19/105 points (18%), verified
 Set up for Codex.
 
   Context & Guides    ██████████████████░░░░░░░░░░░░  12/20   60%
@@ -28,6 +29,11 @@ Set up for Codex.
   Sensors & Feedback  ░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░   0/20    0%
   CI Feedback         ░░░░░░░░░░░░░░░░░░░░░░░░░░░░░░   0/14    0%
   Hygiene & Safety    ███████████████████████████░░░  18/20   90%
+
+Where the verified score differs
+  -11 CTX-03 CTX-04 CTX-05 CTX-06
+      api/AGENTS.md: it is empty.
+      Write what an agent cannot tell from the code, or delete the file.
 
 To reach L2 Guided
 It needs skills ≥ 30% or hooks ≥ 30%.
@@ -50,7 +56,12 @@ Next: Write down one recurring job, such as adding a migration, as a skill.
 #[test]
 fn at_the_top_it_says_what_is_left() {
     let project = full_marks();
-    shows(&project.baba(&["scan"]).stdout, &["Nothing is left", "--min-level 4"]);
+    shows(&project.baba(&["scan"]).stdout, &["Nothing is left", "Next: Mend what the verified"]);
+    let guide = format!("{}{}", crate::verified::GUIDE, crate::samples::rules(14));
+    shows(
+        &crate::verified::honest(&[("AGENTS.md", &guide)]).baba(&["scan"]).stdout,
+        &["--min-level 4"],
+    );
     std::fs::remove_file(project.root().join("LICENSE")).unwrap();
     shows(&project.baba(&["scan"]).stdout, &["L4 Self-correcting", "What is left", "+2 HYG-05"]);
 }

@@ -1,5 +1,6 @@
 //! Tests that assert nothing. The reading of a file's tests is shared with the tampering gate.
 
+mod census;
 mod claim;
 mod constant;
 mod languages;
@@ -12,6 +13,7 @@ pub(crate) mod suite;
 
 use baba_syntax::Language;
 
+pub use self::census::{Test, asserting_test, tests_in};
 pub(crate) use self::languages::is_collected;
 pub(crate) use self::names::suggests_check;
 pub(crate) use self::reach::Verdicts;

@@ -67,10 +67,19 @@ impl Wrap {
 
     fn action_plan(&self, maturity: &Assessment, command: &str) -> String {
         let mut steps = Vec::new();
-        for gate in [Gate::Credential, Gate::Sql, Gate::Tampering, Gate::Assertion, Gate::Duplicate]
-        {
+        for gate in [
+            Gate::Credential,
+            Gate::Sql,
+            Gate::Tampering,
+            Gate::RedGreen,
+            Gate::Assertion,
+            Gate::Duplicate,
+        ] {
             let is_own = |finding: &&Finding| {
-                RULES.iter().any(|rule| rule.gate == gate && rule.id == finding.rule)
+                RULES
+                    .iter()
+                    .chain([&&baba_gates::RED_GREEN])
+                    .any(|rule| rule.gate == gate && rule.id == finding.rule)
             };
             let step = match gate {
                 Gate::Credential => {
@@ -80,6 +89,7 @@ impl Wrap {
                 Gate::Tampering => "Restore the weakened tests, and mend the code instead",
                 Gate::Assertion => "Make each test assert the result that its name promises",
                 Gate::Duplicate => "Use the functions that exist in place of the new copies",
+                Gate::RedGreen => "Make each new test fail without the change, and pass with it",
                 Gate::Guide => continue,
             };
             match self.findings.iter().filter(is_own).count() {

@@ -15,8 +15,9 @@ use baba_repo::{Finding, Ledger, Settings, Snapshot};
 use serde::Serialize;
 
 pub use self::ci::ci_files;
+pub use self::names::{job_of_task, job_of_tool};
 use self::recipes::Recipes;
-pub use self::recipes::recipe_names;
+pub use self::recipes::{recipe_bodies, recipe_names};
 pub use self::shell::{Simple, in_dir, quote, simple_commands};
 use crate::{Ecosystem, Project};
 

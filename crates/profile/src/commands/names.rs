@@ -150,6 +150,16 @@ pub(super) fn of_tool(words: &[&str]) -> Option<(Option<Ecosystem>, Job, Fit, us
     })
 }
 
+/// The job of the tool that `words` start with.
+pub fn job_of_tool(words: &[&str]) -> Option<Job> {
+    of_tool(words).map(|(_, job, ..)| job)
+}
+
+/// The job of a script, recipe or build goal, by its name alone.
+pub fn job_of_task(name: &str) -> Option<Job> {
+    of_task(name, "").map(|(job, _)| job).or_else(|| of_jvm_goal(name))
+}
+
 pub(super) fn of_jvm_goal(goal: &str) -> Option<Job> {
     JVM_GOALS.iter().find(|(_, goals)| lists(goals, goal)).map(|(job, _)| *job)
 }

@@ -45,6 +45,11 @@ pub fn recipe_names(text: &str, is_just: bool) -> Vec<String> {
     parse(text, is_just, true).into_keys().collect()
 }
 
+/// Each recipe that needs no argument: a line of its prerequisites, and then its body.
+pub fn recipe_bodies(text: &str, is_just: bool) -> BTreeMap<String, String> {
+    parse(text, is_just, false)
+}
+
 fn parse(text: &str, is_just: bool, names_only: bool) -> BTreeMap<String, String> {
     let mut bodies = BTreeMap::<String, String>::new();
     let mut current: Vec<&str> = Vec::new();

@@ -56,6 +56,21 @@ pub fn changes_from(
     compare(root, Some(id), false, wanted, limit)
 }
 
+/// A file's bytes, or `None` where there is no file.
+pub type Original = Option<Result<Vec<u8>, ReadError>>;
+
+/// What each file that may have changed held where the working tree forked from `revision`.
+pub fn originals(
+    root: &Utf8Path,
+    revision: &str,
+    limit: u64,
+) -> Result<BTreeMap<String, Original>, GitError> {
+    output(git(root).args(["rev-parse", "--git-dir"]))?;
+    let ids = differences(root, Some(&fork_point(root, revision)?), false)?;
+    let mut blobs = read_blobs(root, ids.values().flat_map(|[old, _]| old), limit)?.into_iter();
+    Ok(ids.into_iter().map(|(path, [old, _])| (path, old.and_then(|_| blobs.next()))).collect())
+}
+
 /// The index against the other side of a merge. `None` unless one is under way.
 pub fn staged_against_merged(
     root: &Utf8Path,

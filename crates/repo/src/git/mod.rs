@@ -16,7 +16,8 @@ use std::process::{Command, Stdio};
 use camino::Utf8Path;
 
 pub use self::changes::{
-    Changed, Comparison, Version, changes, changes_from, staged_against_merged, working_copy,
+    Changed, Comparison, Original, Version, changes, changes_from, originals,
+    staged_against_merged, working_copy,
 };
 pub use self::clone::{
     carried, configure, last_move, merge_text, recent_commits, shared_dir, user_name,

@@ -36,6 +36,12 @@ fn is_literal(value: &Value) -> bool {
 
 /// By whole parts, so that `apiKeys` does and `keyword` does not.
 fn names_credential(key: &str) -> bool {
+    let words = key_words(key);
+    words.iter().any(|word| CREDENTIAL_WORDS.contains(&word.strip_suffix('s').unwrap_or(word)))
+}
+
+/// The parts of a setting's name, in lower case.
+pub fn key_words(key: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for c in key.chars() {
@@ -45,6 +51,5 @@ fn names_credential(key: &str) -> bool {
         spaced.push(c.to_ascii_lowercase());
         after_lower = c.is_ascii_lowercase() || c.is_ascii_digit();
     }
-    let mut parts = spaced.split(|c| c == '_' || c == '-' || is_space(c));
-    parts.any(|part| CREDENTIAL_WORDS.contains(&part.strip_suffix('s').unwrap_or(part)))
+    spaced.split(|c| c == '_' || c == '-' || is_space(c)).map(str::to_owned).collect()
 }

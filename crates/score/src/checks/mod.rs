@@ -10,6 +10,7 @@ pub mod sensors;
 mod signal;
 pub mod skills;
 
+pub use self::mcp::key_words;
 use crate::artefact::{Artefact, Kind};
 use crate::assessment::Warning;
 use crate::tree::Tree;

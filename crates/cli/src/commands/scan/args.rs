@@ -1,10 +1,12 @@
 //! The flags of `scan`, and what they make of the score's settings.
 
 use baba_repo::Snapshot;
+use baba_sandbox::Confinement;
 use baba_score::{Config, Gate, Rubric, Scopes, UserFolders};
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::ValueEnum;
 
+use crate::commands::lab::Limits;
 use crate::failure::Failure;
 use crate::target::Target;
 use crate::ui::Ui;
@@ -36,9 +38,18 @@ pub struct Args {
     /// Add agent files from outside the repository to the effective score
     #[arg(long, value_delimiter = ',')]
     scope: Option<Vec<Scope>>,
-    /// The score that --min-level applies to
+    /// The score that --min-level applies to; `verified` is also what --badge then shows
     #[arg(long)]
     gate: Option<GateName>,
+    /// Also try the hooks and the test, lint and type commands, in the sandbox; implies `--gate verified`
+    #[arg(long)]
+    pub verify: bool,
+    /// With --verify, the longest that one command may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, requires = "verify", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+    /// With --verify, how commands are confined [default: auto]
+    #[arg(long, requires = "verify", value_parser = ["auto", "namespaces", "landlock", "seatbelt", "none"])]
+    sandbox: Option<String>,
     /// The table of checks
     #[arg(long, default_value = "standard")]
     rules: Rules,
@@ -59,10 +70,11 @@ enum Scope {
     System,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum GateName {
     Maturity,
     Effective,
+    Verified,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -88,6 +100,18 @@ impl Args {
             self.target.path = badge.take_if(|path| path.is_dir());
         }
         Ok(())
+    }
+
+    /// Whether `--min-level` and `--badge` mean the verified level.
+    pub fn gates_verified(&self) -> bool {
+        self.gate.map_or(self.verify, |gate| gate == GateName::Verified)
+    }
+
+    pub fn limits(&self) -> Limits {
+        use Confinement::{Landlock, Namespaces, Seatbelt};
+        let mut all = [Namespaces, Landlock, Seatbelt, Confinement::None].into_iter();
+        let confinement = all.find(|it| Some(it.name()) == self.sandbox.as_deref());
+        Limits { confinement, seconds: self.timeout, is_quiet: self.quiet }
     }
 
     pub fn markdown_to_stdout(&self) -> bool {
@@ -119,7 +143,7 @@ impl Args {
             config.scopes = Scopes { user, system };
         }
         config.gate = match self.gate {
-            Some(GateName::Maturity) => Gate::Maturity,
+            Some(GateName::Maturity | GateName::Verified) => Gate::Maturity,
             Some(GateName::Effective) => Gate::Effective,
             None => config.gate,
         };

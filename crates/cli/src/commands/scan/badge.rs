@@ -1,16 +1,19 @@
 //! The level as an SVG badge. It holds no text from the repository.
 
 use baba_score::{Report, Rubric};
+use baba_verify::Verified;
 
 const LABEL_WIDTH: usize = 66;
 const GREY: &str = "#6e7781";
 const LEVEL_COLOURS: [&str; 5] = ["#cf222e", "#bc4c00", "#9a6700", "#4d7c0f", "#1a7f37"];
 
-pub fn render(report: &Report) -> String {
-    let (level, score) = (report.maturity.level.index, report.maturity.score);
+pub fn render(report: &Report, verified: Option<&Verified>) -> String {
+    let level = verified.map_or(report.maturity.level.index, |verified| verified.level);
+    let score = report.maturity.score;
     let colour = LEVEL_COLOURS.get(usize::from(level)).copied().unwrap_or(GREY);
     let (value, width, colour) = match report.maturity.rubric {
         _ if !report.verdicts.maturity.is_complete() => ("incomplete".to_owned(), 140, GREY),
+        _ if verified.is_some() => (format!("L{level} verified"), 146, colour),
         Rubric::Standard => (format!("L{level}"), 112, colour),
         Rubric::Classic => (format!("L{level} ({}/{})", score.earned, score.max), 156, colour),
     };

@@ -4,6 +4,7 @@ use std::io;
 
 use baba_map::Map;
 use baba_score::{Diff, Gap, Report, Rubric};
+use baba_verify::Verified;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -34,6 +35,7 @@ struct Additions<'a> {
     map: Option<&'a Map>,
     #[serde(skip_serializing_if = "Option::is_none")]
     oracle: Option<&'a Oracle>,
+    verified: &'a Verified,
 }
 
 #[derive(Serialize)]
@@ -57,6 +59,7 @@ pub fn print(scan: &Scan<'_>, saved: Option<&SavedReport>, ui: &Ui) -> io::Resul
             profile: Stack::of(&scan.survey.profile),
             map: scan.has_map.then_some(&scan.survey.map),
             oracle: scan.oracle.as_ref(),
+            verified: scan.verified,
         },
     };
     match saved.zip(scan.diff.as_ref()) {

@@ -2,6 +2,7 @@
 
 use baba_score::{CheckResult, Severity};
 
+use super::verified;
 use super::view::Scan;
 
 pub fn render(scan: &Scan<'_>) -> String {
@@ -12,6 +13,12 @@ pub fn render(scan: &Scan<'_>) -> String {
         format!(
             "**L{} {}**: {}/{} points ({}%)",
             level.index, level.name, score.earned, score.max, score.percent
+        ),
+        format!(
+            "**L{} {}**: {}",
+            scan.verified.level,
+            scan.verified.name,
+            verified::figures(scan.verified)
         ),
         list(scan.remarks().iter().map(|remark| text(remark))),
     ];
@@ -28,6 +35,15 @@ pub fn render(scan: &Scan<'_>) -> String {
     for (heading, lines) in scan.comparisons() {
         blocks.extend([format!("## {heading}"), list(lines.iter().map(|line| text(line)))]);
     }
+    let differences = scan.verified.findings.iter().map(|difference| {
+        let finding = &difference.finding;
+        format!(
+            "**{}** {}",
+            verified::label(difference),
+            text(&format!("{}: {}.", finding.place(), finding.message))
+        )
+    });
+    blocks.extend(section("Where the verified score differs", list(differences)));
     let (goal, reason) = scan.goal();
     blocks.extend([format!("## {goal}"), reason, list(scan.gaps.iter().map(|c| advice(scan, c)))]);
     let others =

@@ -7,16 +7,19 @@ mod json;
 mod markdown;
 mod oracle;
 mod terminal;
+mod verified;
 mod view;
 
 use baba_harness::{Depth, Fix, Options};
-use baba_score::{Diff, Gate, Report};
+use baba_score::{Config, Diff, Gate, Report, Rubric};
+use baba_verify::{Lab, Verified};
 use camino::Utf8Path;
 
 pub use self::args::Args;
 use self::files::SavedReport;
 use self::oracle::Oracle;
 use self::view::{Scan, gaps, reasons};
+use super::lab;
 use crate::failure::Failure;
 use crate::target::Reach;
 use crate::ui::{self, Ui};
@@ -34,12 +37,29 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
     let saved = args.diff.as_deref().map(|file| SavedReport::load(file, &report)).transpose()?;
 
     let survey = repository.survey(if args.no_map { Depth::Stack } else { Depth::Map }, ui);
+    // The classic table has no checks to verify.
+    let standard = (config.rubric != Rubric::Standard).then(|| {
+        baba_score::score(
+            &repository.snapshot,
+            &Config { rubric: Rubric::Standard, ..config.clone() },
+        )
+    });
+    let (subject, compatible) =
+        (lab::subject(&survey), standard.as_ref().unwrap_or(&report.maturity));
     // Found by scoring the repository as `fix` would leave it. Where `fix` could not run, it closes nothing.
-    let fix = Fix::plan(&survey, &config, &Options::remembered(&repository.settings));
+    let plan = || Fix::plan(&survey, &config, &Options::remembered(&repository.settings));
+    let (fix, verified) = if args.verify {
+        let tried = |lab: &Lab<'_>| Verified::tried(subject, compatible, lab);
+        (plan(), lab::with(&report.root, &args.limits(), ui, tried)?)
+    } else {
+        rayon::join(plan, || Verified::read(subject, compatible))
+    };
     let fixable = fix.as_ref().map(Fix::closed_checks).unwrap_or_default();
+    let gated = args.gates_verified().then_some(&verified);
 
     let scan = Scan {
         report: &report,
+        verified: &verified,
         survey: &survey,
         has_map: !args.no_map,
         gaps: gaps(&report.maturity, &fixable),
@@ -64,7 +84,7 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
         write(file, markdown::render(&scan))?;
     }
     if let Some(file) = args.badge_file() {
-        write(&file, badge::render(&report))?;
+        write(&file, badge::render(&report, gated))?;
     }
     if ui.wants_json() {
         json::print(&scan, saved.as_ref(), ui)?;
@@ -73,10 +93,15 @@ pub fn run(mut args: Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure>
     } else if !args.quiet {
         ui.print(&terminal::render(&scan, args.all))?;
     }
-    Ok(enforce(&report, args.min_level, ui))
+    Ok(enforce(&report, gated, args.min_level, ui))
 }
 
-fn enforce(report: &Report, min_level: Option<u8>, ui: &Ui) -> Outcome {
+fn enforce(
+    report: &Report,
+    verified: Option<&Verified>,
+    min_level: Option<u8>,
+    ui: &Ui,
+) -> Outcome {
     let (gated, verdict) = report.gated();
     let name = if report.gate == Gate::Effective { "effective" } else { "maturity" };
     if !verdict.is_complete() {
@@ -91,12 +116,15 @@ fn enforce(report: &Report, min_level: Option<u8>, ui: &Ui) -> Outcome {
         ));
     }
     let level = &gated.level;
+    let (name, index, gaps, cap) = match verified {
+        Some(verified) => ("verified", verified.level, &verified.next_level_gaps, None),
+        None => (name, level.index, &level.next_level_gaps, level.cap_reason.as_deref()),
+    };
     match min_level {
-        Some(least) if level.index < least => {
-            let needs = format!("L{} needs {}", level.index + 1, level.next_level_gaps.join("; "));
-            let message =
-                format!("the {name} level is L{}, below the required L{least}", level.index);
-            ui.error(&message, Some(level.cap_reason.as_deref().unwrap_or(&needs)));
+        Some(least) if index < least => {
+            let needs = format!("L{} needs {}", index + 1, gaps.join("; "));
+            let message = format!("the {name} level is L{index}, below the required L{least}");
+            ui.error(&message, Some(cap.unwrap_or(&needs)));
             Outcome::Failed
         }
         _ => Outcome::Fine,

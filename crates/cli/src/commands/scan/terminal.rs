@@ -3,6 +3,7 @@
 use anstyle::Style;
 use baba_score::{CheckResult, DimensionScore, Severity};
 
+use super::verified;
 use super::view::Scan;
 use crate::page::Page;
 use crate::ui::{BAD, BOLD, CODE, DIM, GOOD, PLAIN, WARN, paint};
@@ -29,6 +30,7 @@ pub fn render(scan: &Scan<'_>, all: bool) -> String {
         page.heading(BOLD, heading);
         lines.iter().for_each(|line| page.paragraph(2, PLAIN, line));
     }
+    verified::render(&mut page, scan.verified, all);
 
     let leaks = maturity.checks.iter().filter(|check| check.is_leak());
     let unlisted: Vec<_> = leaks.clone().filter(|check| !scan.gaps.contains(check)).collect();
@@ -64,6 +66,9 @@ fn next_step(scan: &Scan<'_>, most_urgent: Option<&CheckResult>) -> String {
         }
         Some(_) if fixable == scan.gaps.len() => "Run `baba fix`.".to_owned(),
         Some(_) => format!("Run `baba fix`, which closes {fixable} of these {}.", scan.gaps.len()),
+        None if scan.verified.level < scan.report.maturity.level.index => {
+            "Mend what the verified score finds hollow.".to_owned()
+        }
         None => {
             let level = scan.report.maturity.level.index;
             format!("Keep it so: run `baba scan --min-level {level}` in CI.")
@@ -75,21 +80,23 @@ impl Page {
     fn headline(&mut self, scan: &Scan<'_>) {
         let maturity = &scan.report.maturity;
         let (level, score) = (&maturity.level, maturity.score);
-        let reached = usize::from(level.index);
-        let colour = colour_of(u32::from(level.index) * 25);
         if !scan.survey.profile.languages.is_empty() {
             self.paragraph(0, DIM, &baba_guides::summary(scan.survey.facts(), 3));
         }
+        let figures = format!("{}/{} points ({}%)", score.earned, score.max, score.percent);
+        self.level(level.index, level.name, &figures);
+        self.level(scan.verified.level, scan.verified.name, &verified::figures(scan.verified));
+        scan.remarks().iter().for_each(|remark| self.paragraph(0, DIM, remark));
+    }
+
+    fn level(&mut self, index: u8, name: &str, figures: &str) {
+        let (reached, colour) = (usize::from(index), colour_of(u32::from(index) * 25));
         self.line(&format!(
-            "{}{} {}   {}/{} points ({}%)",
+            "{}{} {}   {figures}",
             paint(colour, "● ".repeat(reached)),
             paint(DIM, "○ ".repeat(4 - reached)),
-            paint(colour.bold(), format!("L{} {}", level.index, level.name)),
-            score.earned,
-            score.max,
-            score.percent,
+            paint(colour.bold(), format!("L{index} {name}")),
         ));
-        scan.remarks().iter().for_each(|remark| self.paragraph(0, DIM, remark));
     }
 
     fn bar(&mut self, dimension: &DimensionScore) {

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use baba_harness::Survey;
 use baba_score::{Assessment, CheckResult, Diff, Report, Rubric, Severity, Verdict};
+use baba_verify::Verified;
 
 use super::oracle::Oracle;
 
 /// Everything that a format may show.
 pub struct Scan<'a> {
     pub report: &'a Report,
+    pub verified: &'a Verified,
     pub survey: &'a Survey<'a>,
     pub has_map: bool,
     pub level_after_fix: u8,

@@ -6,11 +6,16 @@ use baba_profile::quote;
 use baba_repo::Settings;
 use baba_repo::git::Comparison;
 use camino::Utf8PathBuf;
+use clap::ArgGroup;
 
 use crate::failure::Failure;
 use crate::findings::{Format, baseline};
 
 #[derive(clap::Args)]
+// `--sandbox` is the agent's flag, and serves --red-green too.
+#[command(group(ArgGroup::new("confined").args(["agent", "red_green"])))]
+#[command(mut_group("run-flags", without_sandbox))]
+#[command(mut_arg("sandbox", |arg| arg.hide(false).help_heading(None).requires("confined")))]
 pub struct Args {
     /// Files and folders to judge [default: the working directory]
     #[arg(value_name = "PATH")]
@@ -21,6 +26,15 @@ pub struct Args {
     /// Judge what changed since the fork from REF, untracked files included
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,
+    /// Run the change's new tests in the sandbox: exit 1 unless they fail without the rest and pass with it
+    #[arg(long, requires = "since", conflicts_with = "write_baseline")]
+    pub red_green: bool,
+    /// With --red-green, how to run the tests [default: the detected test command]
+    #[arg(long, value_name = "COMMAND", requires = "red_green")]
+    pub test: Option<String>,
+    /// With --red-green, the longest that one run of the tests may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 1200, requires = "red_green", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    pub timeout: u64,
     /// Run only these: sql, assertion, credential, tampering, duplicate
     #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = gate)]
     gates: Vec<Gate>,
@@ -52,6 +66,11 @@ pub struct Args {
     pub yes: bool,
     #[command(flatten)]
     pub delegation: crate::commands::run::Delegation,
+}
+
+fn without_sandbox(group: ArgGroup) -> ArgGroup {
+    let others = group.get_args().filter(|id| *id != "sandbox").cloned();
+    ArgGroup::new(group.get_id().clone()).args(others).multiple(true).requires("agent")
 }
 
 fn gate(name: &str) -> Result<Gate, String> {
@@ -93,6 +112,7 @@ impl Args {
         words.extend(paths.map(|path| quote(path).into_owned()));
         words.extend(self.staged.then(|| "--staged".to_owned()));
         words.extend(self.since.as_ref().map(|revision| format!("--since {}", quote(revision))));
+        words.extend(self.red_green.then(|| "--red-green".to_owned()));
         words.extend(self.include_tests.then(|| "--include-tests".to_owned()));
         let gates: Vec<_> = request.gates.gates.iter().map(|gate| gate.name()).collect();
         words.extend((!self.gates.is_empty()).then(|| format!("--gates {}", gates.join(","))));

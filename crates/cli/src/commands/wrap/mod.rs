@@ -3,13 +3,16 @@
 mod args;
 mod view;
 
-use baba_gates::{Known, RULES};
+use baba_gates::{Known, RED_GREEN, RULES};
 use baba_harness::wrap::{DIAGNOSTIC_FILE, DIAGNOSTIC_TITLE, Request, Wrap};
+use baba_harness::{Depth, Survey};
 use baba_repo::Snapshot;
 use baba_score::Config;
+use baba_verify::{RedGreen, Status};
 
 pub use self::args::Args;
 use self::view::Report;
+use super::lab::{self, Limits};
 use crate::failure::Failure;
 use crate::findings::baseline::read_text;
 use crate::findings::scope::Scope;
@@ -27,11 +30,23 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     let maturity = baba_score::score(snapshot, &Config::load(snapshot)?);
 
     let mut baseline = args.accepted.read(snapshot, "baba wrap")?;
-    let wrap = if args.accepted.write_baseline {
+    let mut wrap = if args.accepted.write_baseline {
         write_baseline(args, snapshot, &request, std::mem::take(&mut baseline), ui)?
     } else {
         super::graph::with_options(|index| Wrap::run_with(snapshot, &request, &baseline, index))?
     };
+    let mut red_green = None;
+    if let Some(revision) = args.since.as_ref().filter(|_| args.red_green) {
+        let survey = Survey::of(snapshot, settings, Depth::Stack);
+        let confinement = args.delegation.flags.options(global).sandbox;
+        let limits = Limits { confinement, seconds: args.timeout, is_quiet: false };
+        let result = red_green.insert(lab::with(snapshot.root(), &limits, ui, |lab| {
+            RedGreen::run(lab::subject(&survey), revision, args.test.as_deref(), lab)
+        })?);
+        wrap.findings.append(&mut result.findings);
+        wrap.findings.sort_by_key(|finding| finding.severity);
+        wrap.suppressed += result.suppressed;
+    }
 
     let is_for_a_program = matches!(format, Format::Sarif | Format::Github);
     if args.delegation.agent && (is_for_a_program || format == Format::Json && !ui.wants_json()) {
@@ -65,6 +80,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         maturity: &maturity,
         threshold,
         report_path,
+        red_green: red_green.as_ref(),
     };
     if args.delegation.agent && !wrap.findings.is_empty() {
         if format == Format::Text {
@@ -80,7 +96,9 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Format::Text => report.text(),
         Format::Json => serde_json::to_string_pretty(&report.document())? + "\n",
         Format::Sarif => {
-            serde_json::to_string_pretty(&sarif::log(&RULES, &wrap.findings, &wrap.skipped))? + "\n"
+            let rules: Vec<_> =
+                RULES.into_iter().chain(args.red_green.then_some(&RED_GREEN)).collect();
+            serde_json::to_string_pretty(&sarif::log(&rules, &wrap.findings, &wrap.skipped))? + "\n"
         }
         Format::Github => github::render(&wrap.findings, &wrap.skipped),
     };
@@ -88,12 +106,21 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Some(file) => output::write(file, &text)?,
         None => ui.print(&text)?,
     }
-    match report.objection().filter(|_| args.strict) {
-        Some(objection) => {
+    match (report.objection().filter(|_| args.strict), &red_green) {
+        (_, Some(RedGreen { status: Status::Failed, summary, .. })) => {
+            ui.error(&format!("--red-green: {summary}"), None);
+            Ok(Outcome::Failed)
+        }
+        (Some(objection), _) => {
             ui.error(&objection, None);
             Ok(Outcome::Failed)
         }
-        None => Ok(Outcome::Fine),
+        (None, Some(RedGreen { status: Status::Untried, summary, .. })) => {
+            let hint = "install the dependencies in this checkout, or see --test and --timeout";
+            ui.error(&format!("--red-green: {summary}"), Some(hint));
+            Ok(Outcome::Incomplete)
+        }
+        (None, _) => Ok(Outcome::Fine),
     }
 }
 

@@ -3,6 +3,7 @@
 use baba_harness::wrap::{Scores, Skipped, Wrap};
 use baba_repo::{Finding, Severity};
 use baba_score::Assessment;
+use baba_verify::RedGreen;
 use serde::Serialize;
 
 use crate::findings::{counted, excerpts};
@@ -16,6 +17,7 @@ pub struct Report<'a> {
     pub threshold: Option<u32>,
     /// Where the diagnostic was written.
     pub report_path: Option<&'a str>,
+    pub red_green: Option<&'a RedGreen>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +37,8 @@ pub struct Document<'a> {
     known: usize,
     report_path: Option<&'a str>,
     findings: &'a [Finding],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    red_green: Option<&'a RedGreen>,
 }
 
 impl Report<'_> {
@@ -66,6 +70,7 @@ impl Report<'_> {
             known: self.wrap.known,
             report_path: self.report_path,
             findings: &self.wrap.findings,
+            red_green: self.red_green,
         }
     }
 
@@ -108,6 +113,9 @@ impl Report<'_> {
                     counted(self.wrap.tests_left_out, "test file")
                 ),
             );
+        }
+        if let Some(RedGreen { summary, .. }) = self.red_green {
+            page.labelled(BOLD, "Red to green:", &format!("{summary}."));
         }
         let Scores { maturity, gates, composite } = self.scores;
         page.line(&format!(

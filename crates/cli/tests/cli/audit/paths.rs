@@ -95,6 +95,7 @@ fn pointers_to_skills() {
         "Read `.agents/skills/boarding/`, or use the `boarding` skill.",
         "Create `.agents/skills/docking/SKILL.md` once the rules are agreed.",
         "Use the built-in `spreadsheet` skill.",
+        "Read `.agents/skills/deck-1..4/SKILL.md` in turn.",
         "Skills are at .agents/skills/<name>/SKILL.md and `~/.claude/skills/mine/SKILL.md`.",
     ];
     judge(&ferry(), "dead-skills", &bad, &good);
