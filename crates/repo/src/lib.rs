@@ -1,6 +1,7 @@
 //! A repository as data. Every other crate reads the tree through [`Snapshot`].
 
 mod approvals;
+pub mod disk;
 pub mod failures;
 mod finding;
 pub mod git;

@@ -74,6 +74,12 @@ mod system {
     pub fn end_group(child: &mut Child) {
         let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
     }
+
+    pub fn free_bytes(path: &Utf8Path) -> Option<u64> {
+        let disk = rustix::fs::statvfs(path.as_std_path()).ok()?;
+        // Some virtual file systems report no size at all.
+        (disk.f_blocks > 0).then(|| disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
 }
 
 #[cfg(not(unix))]
@@ -124,5 +130,9 @@ mod system {
 
     pub fn end_group(child: &mut Child) {
         let _ = child.kill();
+    }
+
+    pub fn free_bytes(_: &Utf8Path) -> Option<u64> {
+        None
     }
 }
