@@ -141,6 +141,21 @@ impl Worktree {
 }
 
 impl Pinned {
+    /// The linked work trees that the repository has on record. Their folders may be gone.
+    pub fn linked(&self) -> Result<Vec<Self>, GitError> {
+        let all = self.git_path("worktrees")?;
+        let open = |entry: camino::Utf8DirEntry| {
+            let said = fs::read_to_string(entry.path().join("gitdir")).ok()?;
+            let tree = entry.path().join(said.trim_end_matches('\n')).parent()?.to_owned();
+            Some(Self::at(entry.into_path(), tree.canonicalize_utf8().unwrap_or(tree)))
+        };
+        Ok(all.read_dir_utf8().into_iter().flatten().flatten().filter_map(open).collect())
+    }
+
+    pub fn git_dir(&self) -> &Utf8Path {
+        &self.git_dir
+    }
+
     fn shown_settings(&self) -> Result<String, GitError> {
         let format = self.ask(&["rev-parse", "--show-object-format"])?;
         let mut text = format!("[extensions]\nobjectformat = {format}\n");
