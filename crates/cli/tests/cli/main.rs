@@ -9,6 +9,7 @@ mod commands;
 mod config;
 mod context;
 mod detect;
+mod eval;
 mod fix;
 mod gitea;
 mod graph_index;

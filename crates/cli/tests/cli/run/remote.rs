@@ -184,3 +184,15 @@ fn the_makers_own_sdks_accept_the_mocks() {
         assert_eq!((ran.code, cloud.count()), (0, (1, 0)), "{}\n{lines:#?}", ran.stderr);
     }
 }
+
+#[test]
+fn an_evaluation_works_and_grades_on_machines_and_leaves_none() {
+    for maker in MAKERS {
+        let (cloud, project) = (Cloud::start(maker), crate::eval::mined());
+        let model = Model::start(vec![mend()]);
+        let mut command = super::baba(&project, &model, &["eval", "run", "--json"]);
+        command.args(["--sandbox", cloud.name()]).envs(cloud.variables());
+        assert_eq!(run(&mut command).exits(0).json()["passed"], 1);
+        assert_eq!(cloud.count(), (2, 0));
+    }
+}
