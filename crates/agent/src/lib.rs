@@ -40,3 +40,4 @@ pub use crate::session::{Start, forget, run};
 pub use crate::site::{furnish, pattern};
 pub use crate::state::{Report, Spend, Status};
 pub use crate::store::Runs;
+pub use crate::transcript::VERSION as TRANSCRIPT_VERSION;

@@ -1,5 +1,6 @@
 //! Where a run works: a worktree, the sandbox around it, and the tools inside that.
 
+use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -52,6 +53,8 @@ pub(crate) struct Plot<'h> {
     host: &'h Host,
     dir: Utf8PathBuf,
     pub worktree: Worktree,
+    /// Tells `baba doctor` that the folder is in use, even if the run's records have been deleted.
+    _lock: Option<File>,
 }
 
 pub(crate) struct Site<'h> {
@@ -78,14 +81,15 @@ impl Host {
     ) -> Result<Plot<'_>, AgentError> {
         let (dir, tree) = self.places(name)?;
         home::create_private(&dir.join("tree")).map_err(at(&dir))?;
+        let _lock = File::open(&dir).ok().filter(|dir| dir.lock_shared().is_ok());
         if self.shadow.is_some() && branch.is_some() {
-            return Ok(Plot { host: self, dir, worktree: Worktree::in_place(&self.git) });
+            return Ok(Plot { host: self, dir, worktree: Worktree::in_place(&self.git), _lock });
         }
         let worktree = Worktree::open(&self.git, &tree, &dir.join("git"), branch, start).map_err(|error| {
             let remedy = "the run's branch must not be checked out elsewhere, and no branch may be called just `agent`";
             AgentError::new(format!("the worktree could not be made: {error}"), remedy)
         })?;
-        Ok(Plot { host: self, dir, worktree })
+        Ok(Plot { host: self, dir, worktree, _lock })
     }
 
     /// A plot's folder, and the worktree in it.

@@ -189,7 +189,7 @@ impl State {
                 self.counted =
                     (usage.input > 0).then_some((usage.input + usage.output, self.messages.len()));
             }
-            Entry::Spent { usage, cost, is_turn } => report.spend.add(usage, cost, is_turn),
+            Entry::Spent { usage, cost, is_turn, .. } => report.spend.add(usage, cost, is_turn),
             Entry::Calling { id } => self.calling = Some(id),
             Entry::Called { id, text, is_error, plan } => {
                 if let Some(plan) = plan {

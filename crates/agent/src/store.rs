@@ -60,7 +60,8 @@ impl Runs {
         (reports, errors)
     }
 
-    fn ids(&self) -> Vec<String> {
+    /// In no order, and without reading any record.
+    pub fn ids(&self) -> Vec<String> {
         let entries = self.dir.join("runs").read_dir_utf8().into_iter().flatten().flatten();
         let is_run = |entry: &camino::Utf8DirEntry| {
             let mut files = entry.path().read_dir_utf8().into_iter().flatten().flatten();
@@ -118,8 +119,13 @@ impl Runs {
         self.replay(id, &File::open(&path).map_err(at(&path))?, see).map(drop)
     }
 
-    fn folder(&self, id: &str) -> Utf8PathBuf {
+    pub fn folder(&self, id: &str) -> Utf8PathBuf {
         self.dir.join("runs").join(id)
+    }
+
+    /// The process that has the run holds a lock on this file.
+    pub fn transcript(&self, id: &str) -> Utf8PathBuf {
+        self.folder(id).join(TRANSCRIPT)
     }
 
     fn trace_of(id: &str) -> String {

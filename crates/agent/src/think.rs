@@ -181,6 +181,7 @@ impl Agent<'_> {
                 usage: Usage::default(),
                 cost: asked.wasted,
                 is_turn: false,
+                model: None,
             })?;
         }
         Ok(asked.outcome)
@@ -192,6 +193,7 @@ impl Agent<'_> {
             usage: reply.usage.unwrap_or_default(),
             cost: reply.cost,
             is_turn,
+            model: (!is_turn).then(|| self.summariser.name().to_owned()),
         })?;
         self.events.emit(Event::Spent(self.state().report.spend));
         Ok(())

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::checks::Gate;
 use crate::{Check, Item, Status};
 
-pub(crate) const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Origin {
@@ -64,6 +64,9 @@ pub(crate) enum Entry {
         usage: Usage,
         cost: Option<f64>,
         is_turn: bool,
+        /// Of a summary, which another model than the run's may write.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        model: Option<String>,
     },
     Calling {
         id: String,

@@ -5,7 +5,7 @@ use camino::Utf8Path;
 
 use crate::ui::{BOLD, DIM, PLAIN, paint};
 
-const WIDTH: usize = 80;
+pub const WIDTH: usize = 80;
 
 #[derive(Default)]
 pub struct Page(String);

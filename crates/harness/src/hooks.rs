@@ -33,7 +33,7 @@ impl Caller {
 
     /// While the ledger has this key, `fix` leaves the caller as it is: whoever took our hooks out
     /// meant it.
-    fn ledger_key(self) -> String {
+    pub fn ledger_key(self) -> String {
         format!("hooks:{}", self.name())
     }
 

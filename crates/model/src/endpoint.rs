@@ -22,6 +22,13 @@ pub struct Choice {
     pub price: Option<Price>,
 }
 
+impl Choice {
+    /// What is wrong with the address or the key. No server is asked.
+    pub fn vet(&self, env: &dyn Fn(&str) -> Option<String>) -> Result<(), ModelError> {
+        Endpoint::new(self, env).map(drop)
+    }
+}
+
 /// It has no `Debug`, since it holds the key.
 pub(crate) struct Endpoint {
     pub provider: Provider,

@@ -25,7 +25,7 @@ pub use finding::{Detail, Excerpt, Finding, Severity};
 pub use home::Home;
 pub use ledger::Ledger;
 pub use plan::{Plan, PlanError};
-pub use platform::is_executable;
+pub use platform::{is_executable, is_writable_folder};
 pub use role::Role;
 pub use settings::Settings;
 pub use snapshot::{File, MAX_DOCUMENT_BYTES, ReadError, Snapshot};

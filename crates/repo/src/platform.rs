@@ -3,6 +3,11 @@
 pub use self::system::HAS_LINKS;
 pub(crate) use self::system::*;
 
+/// Whether this user may make files in `folder`.
+pub fn is_writable_folder(folder: &camino::Utf8Path) -> bool {
+    folder.is_dir() && is_writable(folder)
+}
+
 /// False where files have no such permission.
 pub fn is_executable(metadata: &std::fs::Metadata) -> bool {
     mode(metadata).is_some_and(|mode| mode & 0o100 != 0)
@@ -75,6 +80,10 @@ mod system {
         let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
     }
 
+    pub fn is_writable(path: &Utf8Path) -> bool {
+        rustix::fs::access(path.as_std_path(), rustix::fs::Access::WRITE_OK).is_ok()
+    }
+
     pub fn free_bytes(path: &Utf8Path) -> Option<u64> {
         let disk = rustix::fs::statvfs(path.as_std_path()).ok()?;
         // Some virtual file systems report no size at all.
@@ -130,6 +139,10 @@ mod system {
 
     pub fn end_group(child: &mut Child) {
         let _ = child.kill();
+    }
+
+    pub fn is_writable(path: &Utf8Path) -> bool {
+        path.metadata().is_ok_and(|found| !found.permissions().readonly())
     }
 
     pub fn free_bytes(_: &Utf8Path) -> Option<u64> {

@@ -75,7 +75,7 @@ pub fn run_on_host(
 }
 
 /// Bash if there is one, since that is what models write.
-pub(crate) fn shell() -> (&'static str, &'static str) {
+pub fn shell() -> (&'static str, &'static str) {
     const BASH: [&str; 4] =
         ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/run/current-system/sw/bin/bash"];
     if cfg!(windows) {

@@ -28,7 +28,7 @@ mod view;
 
 pub use error::SandboxError;
 pub use job::{Ending, Job, Ran};
-pub use launch::{enter_if_helper, run_on_host};
+pub use launch::{enter_if_helper, run_on_host, shell};
 pub use lend::lend_dependencies;
 pub use resolve::{Access, Outside};
 pub use sandbox::Sandbox;

@@ -26,6 +26,8 @@ pub(super) struct Copy {
     pub base: String,
     /// The checkout that it is from.
     pub origin: Utf8PathBuf,
+    /// Tells `baba doctor clean` that the folder is in use.
+    _lock: Option<fs::File>,
 }
 
 /// Why one task cannot be had, while the others may.
@@ -50,11 +52,13 @@ impl Copy {
         });
         let made = made.map_err(at(&all))?;
         let dir = Snapshot::locate(Utf8Path::from_path(made.path()).unwrap_or(&all))?;
+        let _lock = fs::File::open(&dir).ok().filter(|dir| dir.lock_shared().is_ok());
         let root = dir.join("repository");
         fs::create_dir(&root).map_err(at(&root))?;
         let git = source.excerpt(commit, &root, &dir.join("git"))?;
         drop(made.keep());
-        let mut copy = Self { dir, git, base: String::new(), origin: source.tree().to_owned() };
+        let mut copy =
+            Self { dir, git, base: String::new(), origin: source.tree().to_owned(), _lock };
 
         let harness = if harness == Harness::Current && copy.origin != lab.root() {
             Harness::Commit

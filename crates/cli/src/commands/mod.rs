@@ -4,6 +4,7 @@ mod agents;
 mod board;
 mod config;
 mod detect;
+mod doctor;
 mod eval;
 mod explain;
 mod fix;
@@ -15,6 +16,7 @@ mod lab;
 mod mcp;
 mod run;
 mod scan;
+mod stats;
 mod status;
 mod wrap;
 
@@ -50,6 +52,8 @@ pub enum Command {
     /// Measure whether the harness, a model or an agent helps, on tasks from history
     #[command(subcommand)]
     Eval(Box<eval::Command>),
+    /// Show what our agent's runs cost, where they failed, and what they keep redoing
+    Stats(stats::Args),
     /// Say whether an agent may run a command, without running it
     Guard(guard::Args),
     /// Install the hooks that enforce the policy in coding agents, or answer one
@@ -58,6 +62,8 @@ pub enum Command {
     Mcp(mcp::Args),
     /// Show and change settings, and approve a repository's commands
     Config(config::Args),
+    /// Say what is wrong here, and the command that mends it
+    Doctor(doctor::Args),
 }
 
 impl Command {
@@ -74,10 +80,12 @@ impl Command {
             Self::Run(_) | Self::Agent(_) => "run",
             Self::Runs(_) => "runs",
             Self::Eval(_) => "eval",
+            Self::Stats(_) => "stats",
             Self::Guard(_) => "guard",
             Self::Hook(_) => "hook",
             Self::Mcp(_) => "mcp",
             Self::Config(_) => "config",
+            Self::Doctor(_) => "doctor",
         }
     }
 }
@@ -98,9 +106,11 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         }
         Some(Command::Runs(args)) => run::history(&args, ui),
         Some(Command::Eval(command)) => eval::run(&command, global, ui),
+        Some(Command::Stats(args)) => stats::run(&args, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),
         Some(Command::Hook(args)) => hook::run(args, global, ui),
         Some(Command::Mcp(args)) => mcp::run(args, global, ui),
         Some(Command::Config(args)) => config::run(args, ui),
+        Some(Command::Doctor(args)) => doctor::run(&args, global, ui),
     }
 }

@@ -31,14 +31,14 @@ const TESTS: &str = "import unittest\n\nfrom calc import add\n\n\nclass Add(unit
 const CHECK: &str = "python3 -B -m unittest";
 
 /// A committed calculator whose one test fails, with `extra` on top.
-fn calculator(extra: &[(&str, &str)]) -> Project {
+pub fn calculator(extra: &[(&str, &str)]) -> Project {
     let files = [("calc.py", "def add(a, b):\n    return a - b\n"), ("test_calc.py", TESTS)];
     let project = Project::with(&[&files, extra].concat());
     project.commit();
     project
 }
 
-fn mend() -> Step {
+pub fn mend() -> Step {
     edit("calc.py", "a - b", "a + b")
 }
 
@@ -51,13 +51,13 @@ pub fn baba(project: &Project, model: &Model, args: &[&str]) -> Command {
     command
 }
 
-fn command(project: &Project, model: &Model, flags: &[&str]) -> Command {
+pub fn command(project: &Project, model: &Model, flags: &[&str]) -> Command {
     baba(project, model, &[&["run", ".", TASK, "--json"], flags].concat())
 }
 
 /// The whole run, which must end with `status` and leave nothing behind.
 #[track_caller]
-fn drive(project: &Project, steps: Vec<Step>, flags: &[&str], status: &str) -> (Value, Model) {
+pub fn drive(project: &Project, steps: Vec<Step>, flags: &[&str], status: &str) -> (Value, Model) {
     let model = Model::start(steps);
     (ended(project, run(&mut command(project, &model, flags)), status), model)
 }
@@ -75,14 +75,14 @@ fn ended(project: &Project, run: Run, status: &str) -> Value {
     report
 }
 
-fn worktrees(project: &Project) -> Vec<PathBuf> {
+pub fn worktrees(project: &Project) -> Vec<PathBuf> {
     let plots = project.home().join(".local/state/matryoshka/work").read_dir();
     plots.into_iter().flatten().map(|plot| plot.unwrap().path().join("tree/demo")).collect()
 }
 
 /// Starts the run, and returns once one of its commands has made `file`.
 #[track_caller]
-fn start_until(project: &Project, mut command: Command, file: &str) -> Child {
+pub fn start_until(project: &Project, mut command: Command, file: &str) -> Child {
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     assert!(wait_until(|| worktrees(project).iter().any(|tree| tree.join(file).exists())));
     child

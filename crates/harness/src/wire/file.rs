@@ -30,6 +30,12 @@ enum Document {
 }
 
 impl Registry {
+    /// Why the client's file does not parse.
+    pub fn fault(&self, plan: &mut Plan) -> Option<String> {
+        let cause = self.open(plan).err().filter(|cause| !matches!(cause, Obstacle::Plan(_)));
+        cause.map(|cause| cause.to_string())
+    }
+
     /// Returns whether the server was missing. An entry that starts it is left as people set it.
     pub(super) fn add(&self, server: Server, plan: &mut Plan) -> Result<bool, Obstacle> {
         let document = self.open(plan)?;

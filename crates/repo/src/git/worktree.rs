@@ -34,8 +34,7 @@ impl Worktree {
         branch: Option<&str>,
         start: &str,
     ) -> Result<Self, GitError> {
-        let whole = registration(main, tree)?
-            .filter(|_| view.exists() && !view.join(AWAY).exists() && tree.exists());
+        let whole = registration(main, tree)?.filter(|_| is_whole(tree, view));
         let is_new = whole.is_none();
         let git_dir = match whole {
             Some(git_dir) => git_dir,
@@ -152,6 +151,26 @@ impl Pinned {
         Ok(all.read_dir_utf8().into_iter().flatten().flatten().filter_map(open).collect())
     }
 
+    /// A linked work tree as its agent left it, with nothing written. `None` if its files are
+    /// missing, half made or another commit's, and so hold no work.
+    pub fn as_left(&self, view: &Utf8Path) -> Option<Self> {
+        let excluded = fs::read_to_string(view.join("info/exclude")).unwrap_or_default();
+        let patterns = excluded.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        is_whole(&self.tree, view).then(|| Self {
+            apart: patterns.map(str::to_owned).collect(),
+            view: Some(view.to_owned()),
+            ..self.clone()
+        })
+    }
+
+    /// Whether a commit would change anything. Unlike [`Self::content`], it writes no object.
+    pub fn has_changes(&self) -> Result<bool, GitError> {
+        let mut unstaged = vec!["ls-files", "--modified", "--others", "--exclude-standard"];
+        unstaged.extend(self.apart.iter().flat_map(|pattern| ["--exclude", pattern]));
+        let staged = ["diff-index", "--cached", "--name-only", "HEAD", "--"];
+        Ok(!self.ask(&unstaged)?.is_empty() || !self.ask(&staged)?.is_empty())
+    }
+
     pub fn git_dir(&self) -> &Utf8Path {
         &self.git_dir
     }
@@ -188,6 +207,10 @@ impl Pinned {
     pub fn restore_pointer(&self) -> io::Result<()> {
         self.view.as_ref().map_or(Ok(()), |view| point(&self.tree, view))
     }
+}
+
+fn is_whole(tree: &Utf8Path, view: &Utf8Path) -> bool {
+    view.exists() && !view.join(AWAY).exists() && tree.exists()
 }
 
 fn point(tree: &Utf8Path, git_dir: &Utf8Path) -> io::Result<()> {

@@ -2,6 +2,7 @@
 
 use baba_agent::{Report, Runs};
 use baba_repo::git;
+use camino::Utf8PathBuf;
 use serde_json::json;
 
 use super::failure;
@@ -38,11 +39,16 @@ enum Action {
     Close { id: String },
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
+/// The folder that has the runs of the working directory.
+pub fn folder() -> Result<Utf8PathBuf, Failure> {
     let here = Target::default().root()?;
     // A run in place keeps its records in its own folder.
     let is_here = here.join(".agent/runs").exists();
-    let folder = git::top(&here).filter(|_| !is_here).unwrap_or(&here);
+    Ok(git::top(&here).filter(|_| !is_here).unwrap_or(&here).to_owned())
+}
+
+pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
+    let folder = &folder()?;
     let runs = Runs::open(folder).map_err(failure)?;
     let pick = |id: &Option<String>| match id {
         Some(id) => runs.find(id).map_err(failure),

@@ -17,9 +17,9 @@ use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub use self::args::{Args, Delegation, Flags, Sandbox, dollars, setup};
-pub use self::history::{Args as HistoryArgs, run as history};
+pub use self::history::{Args as HistoryArgs, folder as runs_folder, run as history};
 use self::plain::Plain;
-pub use self::rows::cost;
+pub use self::rows::{cost, short};
 use crate::failure::Failure;
 use crate::ui::Ui;
 use crate::{Global, Outcome};

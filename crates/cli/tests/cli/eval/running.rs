@@ -119,8 +119,11 @@ fn an_interrupted_attempt_is_not_counted() {
     let project = mined();
     let mut running = command(&project, &["run", "--agent", "touch ready; sleep 600", "--json"]);
     let child = running.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let copies = || project.home().join(".cache/matryoshka/copies").read_dir().into_iter().flatten();
-    assert!(wait_until(|| copies().flatten().any(|it| it.path().join("repository/ready").exists())));
+    let copies =
+        || project.home().join(".cache/matryoshka/copies").read_dir().into_iter().flatten();
+    assert!(wait_until(|| copies()
+        .flatten()
+        .any(|it| it.path().join("repository/ready").exists())));
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let summary = finished(child.wait_with_output().unwrap()).exits(1).json();
     assert_eq!((&summary["total"], &summary["remaining"]), (&0.into(), &1.into()));
