@@ -87,7 +87,7 @@ fn claim(kind: Kind, path: &Utf8Path) -> Option<Claim> {
 pub(crate) fn caches(home: &Home) -> impl Iterator<Item = Item> {
     // A running evaluation reads its downloads with no lock on them.
     let arms = usage::entries(&home.state.join("arms"));
-    let is_evaluating = arms.iter().any(|arm| Claim::on(arm).is_none());
+    let is_evaluating = arms.iter().any(|arm| usage::is_locked(arm));
     let free =
         CACHES.into_iter().filter(move |(kind, ..)| *kind != Kind::Download || !is_evaluating);
     free.flat_map(|(kind, folder, least)| {

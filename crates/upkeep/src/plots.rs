@@ -13,8 +13,8 @@ use crate::usage::{self, Claim, HOUR};
 
 const LOOPS: &str = ".agent/loop";
 const LOOP_PREFIX: &str = "loop-";
-/// Of the worktree in which a run's base commit is tested.
-const BASE_SUFFIX: &str = ".base";
+/// Of the worktrees in which a run's base commit, or a loop's work, is only tested.
+const TRIAL_SUFFIXES: [&str; 2] = [".base", ".gate"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Standing {
@@ -62,8 +62,12 @@ fn real(path: &Utf8Path) -> Utf8PathBuf {
     path.ancestors().find_map(known).map_or(path.into(), |real| real.components().collect())
 }
 
+fn without_trial(name: &str) -> &str {
+    TRIAL_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+}
+
 pub(crate) fn loop_is_running(checkout: &Utf8Path) -> bool {
-    Claim::on(&checkout.join(LOOPS).join("lock")).is_none()
+    usage::is_locked(&checkout.join(LOOPS).join("lock"))
 }
 
 impl Plots {
@@ -120,10 +124,13 @@ impl Plots {
     }
 
     fn by_records(&self, name: &str) -> Option<Standing> {
-        let id = name.strip_suffix(BASE_SUFFIX).unwrap_or(name);
+        let id = without_trial(name);
         self.checkouts.iter().find_map(|checkout| {
             let is_loops = |record: &Utf8PathBuf| {
-                record.is_dir() && record.file_name().is_some_and(|id| name.contains(id))
+                name.starts_with(&format!(
+                    "{LOOP_PREFIX}{}-",
+                    record.file_name().unwrap_or_default()
+                ))
             };
             if name.starts_with(LOOP_PREFIX) {
                 if loop_is_running(checkout) {
@@ -150,9 +157,8 @@ impl Plots {
     fn holds_work(&self, git: &Pinned, name: &str) -> Result<bool, GitError> {
         let refs = ["for-each-ref", "--count=1", "refs/heads", "refs/remotes", "refs/tags"];
         let is_held = !self.about_head(git, &[&refs[..], &["--contains"]].concat())?.is_empty();
-        // What differs in a base's worktree was only copied there from the run's.
-        let left =
-            git.as_left(&self.dir(name).join("git")).filter(|_| !name.ends_with(BASE_SUFFIX));
+        // What differs in a trial's worktree was copied there, or made by the tests.
+        let left = git.as_left(&self.dir(name).join("git")).filter(|_| without_trial(name) == name);
         Ok(!is_held || left.map_or(Ok(false), |left| left.has_changes())?)
     }
 

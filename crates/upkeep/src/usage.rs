@@ -56,6 +56,13 @@ impl Claim {
     }
 }
 
+/// Whether a process holds a lock on `file` for itself alone.
+pub(crate) fn is_locked(file: &Utf8Path) -> bool {
+    file.is_file()
+        && File::open(file)
+            .is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
 /// Whether a process has its working directory in `dir`. Only Linux says.
 pub(crate) fn is_occupied(dir: &Utf8Path) -> bool {
     let Ok(dir) = dir.canonicalize() else { return false };

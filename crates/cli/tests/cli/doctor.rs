@@ -114,6 +114,8 @@ fn a_warning_fails_only_a_strict_checkup() {
     project.baba(&["doctor", "--only", "git", "--strict"]).exits(1);
     assert_eq!(project.json(&["doctor", "--only", "committed"])["status"], "skipped");
     has(project.baba(&["doctor", "--only", "gti"]).exits(2).stderr, "worktrees");
+    let at_home = project.json(&["doctor", "--only", "git", "-C", "../home"]);
+    assert_eq!(at_home["checks"][0]["problems"][0]["command"], Value::Null);
     project.git(&["init", "-q", "-b", "agent"]);
     assert_eq!(rules(&problems(&project, "git")), ["no-commit"]);
     project.git(&["commit", "-qm", "Start", "--allow-empty"]);

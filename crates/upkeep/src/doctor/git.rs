@@ -15,9 +15,10 @@ pub(super) fn check(patient: &Patient<'_>) -> Found {
         }
         Err(_) if git::top(patient.root).is_none() => {
             let message = "Runs, loops and the pre-commit check need a git repository";
-            let problem =
-                Problem::warning("no-repository", message, "Go to one, or start one here");
-            return Found::of("Not a repository.", [problem.run(commands.git(&["init"]))]);
+            let problem = Problem::warning("no-repository", message, "Go to one, or start one");
+            let is_home = patient.home.is_some_and(|home| home.dir.starts_with(patient.root));
+            let command = commands.git(&["init"]).filter(|_| !is_home);
+            return Found::of("Not a repository.", [problem.run(command)]);
         }
         Err(error) => {
             let problem = Problem::error("git-refuses", error, "Git itself says how to mend it");

@@ -24,7 +24,7 @@ pub(super) fn check(patient: &Patient<'_>) -> Found {
                     patient,
                     "sandbox-weak",
                     &message,
-                    "Allow them for the whole sandbox",
+                    "Allow user namespaces, for a sandbox without these gaps",
                 ));
             }
             format!("Works, with {}.", confinement.describe())
@@ -63,7 +63,7 @@ fn with_switch(patient: &Patient<'_>, rule: &'static str, message: &str, remedy:
         std::fs::read_to_string(file).is_ok_and(|value| value.trim() == *off)
     });
     let Some((name, _, on)) = forbidding else { return Problem::warning(rule, message, remedy) };
-    let remedy = format!("{remedy}. This allows namespaces for every user, until the next boot");
+    let remedy = format!("{remedy}. The command allows them for every user, until the next boot");
     let command = patient.commands.of(&["sudo", "sysctl", &format!("{name}={on}")]);
     Problem::warning(rule, message, &remedy).run(command)
 }

@@ -1,7 +1,5 @@
 //! One run's records, read once from start to end. A damaged line costs only itself.
 
-use std::fs::{File, TryLockError};
-
 use baba_agent::{Runs, Status, TRANSCRIPT_VERSION, Verdict};
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -135,8 +133,7 @@ impl Reading<'_> {
     }
 
     fn is_live(&self, id: &str) -> bool {
-        File::open(self.runs.transcript(id))
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        crate::usage::is_locked(&self.runs.transcript(id))
     }
 
     /// For as long as `wants` says so.

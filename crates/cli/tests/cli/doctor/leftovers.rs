@@ -1,7 +1,7 @@
 //! The worktrees of runs that were really killed.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Child;
 
 use serde_json::{Value, json};
@@ -102,16 +102,32 @@ fn a_commit_that_no_branch_has_outlives_even_its_folder() {
     assert_eq!(problems(&project, "worktrees"), Vec::<Value>::new());
 }
 
-#[test]
-fn a_loops_worktree_is_left_alone_while_the_loop_runs() {
-    let (project, tree, _) = killed(EDITS);
-    let (old, name) = (tree.ancestors().nth(2).unwrap(), "loop-7f3a-1");
+/// Renamed and detached, beside the records of loop 7.
+fn as_a_loops(project: &Project, tree: &Path, name: &str) {
+    let old = tree.ancestors().nth(2).unwrap();
     let new = old.with_file_name(name);
     fs::rename(old, &new).unwrap();
     project.write(".git/worktrees/demo/gitdir", format!("{}/tree/demo/.git\n", new.display()));
-    let head = project.git(&["rev-parse", "HEAD"]);
-    project.write(".git/worktrees/demo/HEAD", head);
-    project.write(".agent/loop/7f3a/state.json", "{}");
+    project.write(".git/worktrees/demo/HEAD", project.git(&["rev-parse", "HEAD"]));
+    project.write(".agent/loop/7/journal.jsonl", "{}");
+}
+
+#[test]
+fn only_its_own_loop_holds_a_worktree_and_a_gates_has_no_work() {
+    for (name, rule) in
+        [("loop-17-3f0a-7", "worktree-stranded"), ("loop-7-3f0a-1.gate", "worktree-spent")]
+    {
+        let (project, tree, _) = killed(EDITS);
+        as_a_loops(&project, &tree, name);
+        assert_eq!(rules(&problems(&project, "worktrees")), [rule]);
+    }
+}
+
+#[test]
+fn a_loops_worktree_is_left_alone_while_the_loop_runs() {
+    let (project, tree, _) = killed(EDITS);
+    let name = "loop-7-3f0a-1";
+    as_a_loops(&project, &tree, name);
 
     let lock = fs::File::create(project.root().join(".agent/loop/lock")).unwrap();
     lock.lock().unwrap();

@@ -69,24 +69,32 @@ fn a_state_folder_that_cannot_be_made_is_an_error() {
     has(problems(&project, "settings")[0]["remediation"].to_string(), "XDG_STATE_HOME");
 }
 
+/// After `change`, which holds for this one process. `None` if the system does not let a user make it.
+fn in_own_namespace(project: &Project, change: &str, check: &str) -> Option<Vec<Value>> {
+    let script = format!("{change} && echo changed >&2 && exec baba doctor --json --only {check}");
+    let ran = run(installed(project, "unshare").args(["-rm", "sh", "-c", &script]));
+    ran.stderr.starts_with("changed").then(|| problems_of(ran))
+}
+
 #[test]
 fn the_disk_is_judged_by_its_thresholds() {
     let project = repository(&[]);
-    // The home folder is a disk of that size, for this one process.
-    let on_disk = |megabytes: &str| {
-        let script =
-            r#"mount -t tmpfs -o "size=$0m" none "$HOME" && exec baba doctor --json --only disk"#;
-        run(installed(&project, "unshare").args(["-rm", "sh", "-c", script, megabytes]))
+    let on_disk = |megabytes: u32| {
+        let mount = format!("mount -t tmpfs -o size={megabytes}m none \"$HOME\"");
+        in_own_namespace(&project, &mount, "disk")
     };
-    let full = on_disk("5120");
-    if full.stdout.is_empty() {
-        // Not every system lets a user make one.
-        return assert!(["unshare:", "mount:"].iter().any(|tool| full.stderr.contains(tool)));
+    let Some(full) = on_disk(5120) else { return };
+    assert_eq!(rules(&full), ["disk-full"]);
+    if problems(&project, "disk").is_empty() {
+        assert_eq!(rules(&on_disk(5121).unwrap()), ["disk-low"]);
+        assert_eq!(on_disk(10_241), Some(Vec::new()));
     }
-    assert_eq!(rules(&problems_of(full)), ["disk-full"]);
-    let machines = problems(&project, "disk");
-    if machines.is_empty() {
-        assert_eq!(rules(&problems_of(on_disk("5121"))), ["disk-low"]);
-        assert_eq!(problems_of(on_disk("10241")), machines);
-    }
+}
+
+#[test]
+fn the_switch_that_weakens_the_sandbox_is_named() {
+    let forbid = "echo 0 > /proc/sys/user/max_user_namespaces";
+    let Some(found) = in_own_namespace(&repository(&[]), forbid, "sandbox") else { return };
+    assert!(matches!(rules(&found)[..], ["sandbox-weak" | "sandbox-missing"]), "{found:#?}");
+    has(found[0]["command"].to_string(), "sudo sysctl");
 }
