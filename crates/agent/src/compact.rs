@@ -34,7 +34,10 @@ impl Agent<'_> {
         let record = record(old);
         self.hook(&Moment::PreCompact)?;
         self.events.busy("Compacting");
-        let summary = self.summarise(record)?;
+        let summary = match self.state().watch.handoff.clone() {
+            Some(handoff) => Some(self.fit(handoff)),
+            None => self.summarise(record)?,
+        };
         let opening = self.carried()?
             + &summary.map(|text| format!("\n{SUMMARY_TITLE}\n{text}\n")).unwrap_or_default();
         self.record(Entry::Compacted { opening: self.events.mask_tokens(&opening), kept })?;

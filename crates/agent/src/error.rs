@@ -46,6 +46,12 @@ impl AgentError {
     }
 }
 
+impl From<baba_board::BoardError> for AgentError {
+    fn from(error: baba_board::BoardError) -> Self {
+        Self::new(&error, error.remedy())
+    }
+}
+
 impl From<ModelError> for AgentError {
     fn from(error: ModelError) -> Self {
         match error {

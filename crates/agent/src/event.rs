@@ -78,6 +78,9 @@ pub struct Exchange {
     pub cost: Option<f64>,
     pub stop: Option<String>,
     pub error: Option<&'static str>,
+    /// How long the provider has asked us to stay away, once the retries are over.
+    #[serde(skip)]
+    pub retry_after: Option<Duration>,
     #[serde(skip)]
     pub(crate) wire: Wire,
 }
@@ -139,14 +142,14 @@ pub trait Person {
 
 pub(crate) struct Events<'a> {
     pub person: &'a dyn Person,
-    pub trace: Trace,
+    pub trace: Option<Trace>,
     /// The run's own keys, which may have no format that gives them away.
     pub keys: Vec<String>,
 }
 
 impl Events<'_> {
     pub fn emit(&self, event: Event) {
-        self.trace.see(&event);
+        self.trace.iter().for_each(|trace| trace.see(&event));
         self.person.see(&event);
     }
 

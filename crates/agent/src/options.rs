@@ -46,6 +46,18 @@ pub struct Options {
     /// The checkout whose installed dependencies are lent, if not the repository's own.
     #[serde(skip)]
     pub lender: Option<Utf8PathBuf>,
+    #[serde(skip)]
+    pub shift: Option<Shift>,
+}
+
+/// A run as one of a loop's many. It is also steered as its context fills.
+#[derive(Debug, Clone)]
+pub struct Shift {
+    pub id: String,
+    /// The commit to start from, in place of `HEAD`.
+    pub start: String,
+    /// A commit with nothing of an agent's in it, which alone is set up with the network.
+    pub trusted: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

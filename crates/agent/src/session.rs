@@ -85,7 +85,13 @@ pub fn run(
     };
     let origin = match &resumed {
         Some(log) => still_there(&log.state.origin, &host)?,
-        None => origin(&host, folder, &task, &carry)?,
+        None => {
+            let origin = origin(&host, folder, &task, &carry)?;
+            match flags.shift.clone() {
+                Some(shift) => Origin { id: shift.id, commit: shift.start, branch: None, ..origin },
+                None => origin,
+            }
+        }
     };
     // They name a model's address and commands, so they are kept out of the repository's reach.
     let remembered = flags_file(&host.home, &origin.id);
@@ -110,7 +116,7 @@ pub fn run(
         .map_err(at(&log.trace()))?;
     let keys =
         means.model.key().into_iter().filter(|key| key.len() >= 8).map(str::to_owned).collect();
-    let events = Events { person, trace: Trace::new(tracer), keys };
+    let events = Events { person, trace: Some(Trace::new(tracer)), keys };
     let site = home::replace(&remembered, &own)
         .map_err(at(&remembered))
         .and_then(|()| open_site(&host, &means, &mut log, &events));
@@ -128,7 +134,7 @@ pub fn run(
         events.notice(error.with_remedy());
     }
     let report = log.state.report;
-    for text in events.trace.finish(&means.model, &report) {
+    for text in events.trace.into_iter().flat_map(|trace| trace.finish(&means.model, &report)) {
         person.see(&Event::Notice { text });
     }
     Ok(report)
@@ -443,7 +449,8 @@ impl Agent<'_> {
         }
         events.emit(Event::Planned { plan: state.report.plan.clone() });
         events.emit(Event::Spent(state.report.spend));
-        self.site.set_up(&state.report.base, events)?;
+        let trusted = self.options.shift.as_ref().map(|shift| &shift.trusted);
+        self.site.set_up(trusted.unwrap_or(&state.report.base), events)?;
 
         let context = self.hook(&Moment::Start { is_resumed })?.context;
         if self.state().messages.is_empty() {

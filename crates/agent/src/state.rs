@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::Gate;
 use crate::transcript::{Entry, Origin, VERSION};
+use crate::watch::Watch;
 use crate::{Check, Item};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +122,7 @@ pub(crate) struct State {
     pub was_held: bool,
     /// The rules for which the user has let a call through.
     pub granted: Vec<String>,
+    pub watch: Watch,
 }
 
 impl State {
@@ -160,10 +162,12 @@ impl State {
             tip: None,
             was_held: false,
             granted: Vec::new(),
+            watch: Watch::default(),
         }
     }
 
     pub fn apply(&mut self, entry: Entry) {
+        self.watch.see(&entry);
         let report = &mut self.report;
         match entry {
             Entry::Started(_) => {}

@@ -14,7 +14,8 @@ use crate::{AgentError, Report, Status};
 const DIR: &str = ".agent";
 const STATE: &str = "state.json";
 const TRANSCRIPT: &str = "transcript.jsonl";
-const OWN_ENTRIES: [&str; 2] = [STATE, "runs"];
+const LOOPS: &str = "loop";
+const OWN_ENTRIES: [&str; 3] = [STATE, "runs", LOOPS];
 
 /// The runs of one checkout.
 pub struct Runs {
@@ -48,6 +49,17 @@ impl Runs {
             }
         }
         Ok(Self { checkout: checkout.to_owned(), dir })
+    }
+
+    /// Where the loops keep their records. It need not exist.
+    pub fn loops(&self) -> Utf8PathBuf {
+        self.dir.join(LOOPS)
+    }
+
+    /// Makes `.agent/`, and has git ignore our entries in it.
+    pub fn prepare(&self) -> Result<(), AgentError> {
+        fs::create_dir_all(&self.dir).map_err(at(&self.dir))?;
+        self.ignore_own()
     }
 
     /// The newest first, and what could not be read.
@@ -180,8 +192,7 @@ impl Runs {
 
     pub(crate) fn begin(&self, origin: Origin) -> Result<Log, AgentError> {
         let folder = self.folder(&origin.id);
-        fs::create_dir_all(&self.dir).map_err(at(&self.dir))?;
-        self.ignore_own()?;
+        self.prepare()?;
         home::create_private(&folder).map_err(at(&folder))?;
         let state = State::new(origin.clone(), Self::trace_of(&origin.id));
         let file = self.lock(&origin.id)?;
@@ -212,7 +223,7 @@ impl Runs {
 
     /// In a `.gitignore` that ignores itself or, if someone else has one there, in git's own list.
     fn ignore_own(&self) -> Result<(), AgentError> {
-        const OWN: &str = "/.gitignore\n/state.json\n/runs/\n";
+        const OWN: &str = "/.gitignore\n/state.json\n/runs/\n/loop/\n";
         let file = self.dir.join(".gitignore");
         if file.symlink_metadata().is_err() {
             return fs::write(&file, OWN).map_err(at(&file));
@@ -220,7 +231,7 @@ impl Runs {
             return Ok(());
         }
         let inside = self.dir.strip_prefix(&self.checkout).unwrap_or(&self.dir);
-        let lines = format!("\n/{inside}/{STATE}\n/{inside}/runs/\n");
+        let lines = format!("\n/{inside}/{STATE}\n/{inside}/runs/\n/{inside}/{LOOPS}/\n");
         let Ok(git) = git::Pinned::of(&self.checkout) else { return Ok(()) };
         let file = git.git_path("info/exclude")?;
         if fs::read_to_string(&file).is_ok_and(|text| text.contains(&lines)) {

@@ -9,6 +9,7 @@ use crate::Event;
 use crate::agent::{Agent, Halt};
 use crate::budget::{self, tokens, tokens_of, tokens_of_tools};
 use crate::event::{Exchange, Wire};
+use crate::trace::Trace;
 use crate::transcript::Entry;
 
 const CUT_OFF: &str = "Your reply was cut off at the limit for one turn. Go on in smaller steps.";
@@ -39,7 +40,8 @@ pub(crate) enum Refused {
 impl Agent<'_> {
     pub fn think(&mut self) -> Result<(), Halt> {
         self.budget.allow_turn(&self.state().report.spend)?;
-        let mut is_compacted = self.context() > self.budget.compacts_at() && self.compact()?;
+        let is_full = self.context() > self.budget.compacts_at() || self.watch()?;
+        let mut is_compacted = is_full && self.compact()?;
         let reply = loop {
             self.events.busy("Thinking");
             let (state, input) = (self.state(), self.context());
@@ -72,6 +74,7 @@ impl Agent<'_> {
             }
         };
         let is_silent = reply.turn.calls.is_empty();
+        let is_handoff = self.state().watch.is_answered_by(&reply.turn.text);
         self.events.emit(Event::Said { text: self.events.mask(&reply.turn.text) });
         self.record(Entry::Replied {
             turn: reply.turn,
@@ -81,6 +84,7 @@ impl Agent<'_> {
         self.events.emit(Event::Spent(self.state().report.spend));
         let (fault, nudge) = match reply.stop {
             _ if !is_silent => return Ok(()),
+            _ if is_handoff => return self.tell("Go on.".into()),
             Stop::Refusal => {
                 ("the model or its provider declined the task", "Go on with what you can do.")
             }
@@ -207,7 +211,8 @@ impl Agent<'_> {
         result: &Result<Reply, ModelError>,
     ) {
         let reply = result.as_ref().ok();
-        let newest = ask.messages.last().filter(|_| self.events.trace.wants_content());
+        let is_wanted = self.events.trace.as_ref().is_some_and(Trace::wants_content);
+        let newest = ask.messages.last().filter(|_| is_wanted);
         let input = newest.map(|message| match message {
             Message::User { text } | Message::Tool { text, .. } => self.events.mask(text),
             Message::Assistant(turn) => self.events.mask(&turn.text),
@@ -222,6 +227,10 @@ impl Agent<'_> {
             cost: reply.and_then(|reply| reply.cost),
             stop: reply.map(|reply| reply.stop.name().to_owned()),
             error: result.as_ref().err().map(ModelError::kind),
+            retry_after: match result {
+                Err(ModelError::Exhausted { wait, .. }) => *wait,
+                _ => None,
+            },
             wire: Wire {
                 started,
                 first_chunk: reply.map(|reply| reply.first_chunk),

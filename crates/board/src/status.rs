@@ -28,8 +28,9 @@ impl Draft {
         Ok(task)
     }
 
-    pub(crate) fn refuse_if_waiting(&self, task: &Task) -> Result<()> {
-        let unmet = self.waits_for(task)?;
+    pub(crate) fn refuse_if_waiting(&self, task: &Task, verified: &[String]) -> Result<()> {
+        let mut unmet = self.waits_for(task)?;
+        unmet.retain(|id| !verified.iter().any(|other| other == id));
         if !unmet.is_empty() {
             return Err(BoardError::refused(
                 "dependencies-unmet",
@@ -42,6 +43,11 @@ impl Draft {
 
     /// A second claim fails even for the same owner, since two agents may work under one name.
     pub fn start(&mut self, given: &str, claim: &Claim) -> Result<Task> {
+        self.start_after(given, claim, &[])
+    }
+
+    /// The work builds on that of the `verified` dependencies, which need not be closed yet.
+    pub fn start_after(&mut self, given: &str, claim: &Claim, verified: &[String]) -> Result<Task> {
         let (task, owner) = (self.find_open(given)?, required("owner", &claim.owner)?);
         let head = claim.head.as_deref();
         let id = &task.id;
@@ -54,7 +60,7 @@ impl Draft {
                 ),
             ));
         }
-        self.refuse_if_waiting(&task)?;
+        self.refuse_if_waiting(&task, verified)?;
         let is_busy_with = |other: &&Task| {
             other.status == Status::InProgress && other.owner == owner && !other.is_waiting()
         };

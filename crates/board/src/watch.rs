@@ -12,9 +12,10 @@ pub struct Thresholds {
 
 pub const THRESHOLDS: Thresholds = Thresholds { warn_pct: 50, checkpoint_pct: 55, compact_pct: 65 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
+    #[default]
     Ok,
     Warn,
     Checkpoint,

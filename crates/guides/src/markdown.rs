@@ -24,6 +24,25 @@ pub fn plain_name(name: &str) -> String {
     name.trim().trim_start_matches('@').to_owned()
 }
 
+/// The first 10,000 characters of `text`, in a fence that it cannot close.
+pub fn block(text: &str) -> String {
+    let text: String = text.chars().filter(|c| *c == '\n' || !c.is_control()).take(10_000).collect();
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}text\n{}\n{fence}\n", text.trim())
+}
+
+/// `text` on one line that links, embeds and calls nobody.
+pub fn inline(text: &str) -> String {
+    let escape = |c: char| match c {
+        // A forge finds mentions and references after it has taken the backslashes out.
+        '@' | '#' => format!("{c}\u{200b}"),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' => format!("\\{c}"),
+        c if c.is_control() => " ".to_owned(),
+        c => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
 /// The byte ranges of the paths in `@path` imports. Code is exempt, as it is for the clients.
 pub fn import_ranges(text: &str) -> Vec<Range<usize>> {
     let mut in_code = false;

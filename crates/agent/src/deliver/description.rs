@@ -1,12 +1,11 @@
 //! A pull request's text. What the user or the model wrote stays text: it links, embeds and calls nobody.
 
-use baba_guides::markdown::code;
+use baba_guides::markdown::{block, code, inline};
 use baba_repo::git::FileStat;
 
 use crate::{Progress, Report};
 
 const MOST_FILES: usize = 50;
-const MOST_BLOCK_CHARS: usize = 10_000;
 
 pub(super) fn render(report: &Report, files: &[FileStat]) -> String {
     let mut text = format!("## Task\n\n{}", block(&report.task));
@@ -46,22 +45,4 @@ pub(super) fn render(report: &Report, files: &[FileStat]) -> String {
         code(&report.model),
         report.spend.turns
     )
-}
-
-fn block(text: &str) -> String {
-    let text: String =
-        text.chars().filter(|c| *c == '\n' || !c.is_control()).take(MOST_BLOCK_CHARS).collect();
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    format!("{fence}text\n{}\n{fence}\n", text.trim())
-}
-
-fn inline(text: &str) -> String {
-    let escape = |c: char| match c {
-        // A forge finds mentions and references after it has taken the backslashes out.
-        '@' | '#' => format!("{c}\u{200b}"),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' => format!("\\{c}"),
-        c if c.is_control() => " ".to_owned(),
-        c => c.to_string(),
-    };
-    text.chars().map(escape).collect()
 }

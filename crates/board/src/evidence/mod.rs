@@ -117,7 +117,7 @@ pub fn no_gate(task: &Task) -> Objection {
 pub enum Closer {
     /// A program, an agent, or anyone who could not be asked.
     Unattended,
-    /// Someone who has seen the decision packet at a terminal, and agreed.
+    /// Someone who has seen the decision packet, and agreed.
     Person(String),
 }
 
@@ -211,6 +211,20 @@ impl Draft {
             .cloned()
     }
 
+    /// Makes a task wait for a person, with evidence from a tree that need not be the checkout's.
+    pub fn nominate(&mut self, given: &str, tree: &Circumstances) -> Result<Task> {
+        let task = self.find_open(given)?;
+        let proof = self.clearance(&task, tree, None)?.id.clone();
+        self.await_person(&task, proof)
+    }
+
+    fn await_person(&mut self, task: &Task, proof: String) -> Result<Task> {
+        if task.candidate != proof {
+            self.note(&task.id, &format!("[done_candidate] {proof} passed; a person must close it"))?;
+        }
+        self.set(&task.id, &[("status", field(Status::InProgress.name())), ("candidate", field(proof))])
+    }
+
     /// Completes a task on fresh evidence. A strategic one only becomes a candidate, unless a person asks.
     pub fn complete(
         &mut self,
@@ -221,19 +235,9 @@ impl Draft {
     ) -> Result<Task> {
         let task = self.find_open(given)?;
         let proof = self.clearance(&task, now, sensitivity)?.id.clone();
-        self.refuse_if_waiting(&task)?;
+        self.refuse_if_waiting(&task, &[])?;
         match closer {
-            Closer::Unattended if task.strategic => {
-                if task.candidate != proof {
-                    self.note(
-                        &task.id,
-                        &format!("[done_candidate] {proof} passed; a person must close it"),
-                    )?;
-                }
-                let fields =
-                    [("status", field(Status::InProgress.name())), ("candidate", field(proof))];
-                return self.set(&task.id, &fields);
-            }
+            Closer::Unattended if task.strategic => return self.await_person(&task, proof),
             Closer::Person(name) => drop(self.note(&task.id, &format!("[closed] by {name}"))?),
             Closer::Unattended => {}
         }

@@ -18,16 +18,29 @@ const SECRET_NAMES: [&str; 8] =
     ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "_PASS", "_PWD", "_KEY", "CREDENTIAL"];
 const MIN_SECRET_CHARS: usize = 8;
 
-/// What really happened on a tree. Only [`Run::of`] makes one.
+/// What really happened on a tree. Only running a command makes one.
 #[derive(Debug, Clone)]
 pub struct Run(pub(super) Verification);
 
 impl Run {
     /// The caller has made sure that the user typed or approved `command`.
     pub fn of(command: &str, root: &Utf8Path, mirrors: &[String], limit: Duration) -> Result<Self> {
+        Self::through(command, root, mirrors, limit, || {
+            shell::run_tethered(command, root, Instant::now() + limit)
+                .map_err(BoardError::io("the shell"))
+        })
+    }
+
+    /// For a caller with a shell of its own, such as a sandbox's. `run` runs `command` in `root`.
+    pub fn through<E: From<BoardError>>(
+        command: &str,
+        root: &Utf8Path,
+        mirrors: &[String],
+        limit: Duration,
+        run: impl FnOnce() -> std::result::Result<shell::Ran, E>,
+    ) -> std::result::Result<Self, E> {
         let before = Tree::of(root, mirrors)?;
-        let ran = shell::run_tethered(command, root, Instant::now() + limit)
-            .map_err(BoardError::io("the shell"))?;
+        let ran = run()?;
         let after = Tree::of(root, mirrors)?;
         let mut disturbed = before.disturbed_in(&after);
         disturbed.truncate(MAX_DISTURBED);

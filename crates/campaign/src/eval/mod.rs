@@ -33,6 +33,7 @@ pub use self::predictions::predictions;
 pub use self::results::{Attempt, RESULTS, results};
 pub use self::run::{Outcome, Tally, Trial, run};
 pub use self::task::{TASKS, Task, subset, tasks};
+use crate::{digest, lock};
 
 /// What the main thread has, which the limits on nesting assume.
 const STACK_BYTES: usize = 8 << 20;
@@ -84,12 +85,4 @@ impl Lab<'_> {
     fn is_cancelled(&self) -> bool {
         self.cancel.load(std::sync::atomic::Ordering::Relaxed)
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-fn digest(of: &impl serde::Serialize) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(crate::lines::line(of).as_bytes()))
 }

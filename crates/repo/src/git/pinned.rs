@@ -183,16 +183,21 @@ impl Pinned {
         if self.ask(&["rev-parse", "HEAD^{tree}"])? == tree {
             return Ok(None);
         }
-        let message = format!("{}\n", message.replace('\0', "").trim());
-        let write = |identity: &[&str]| {
-            let mut command = self.command();
-            command.args(identity).args(["commit-tree", "-p", &parent, tree]);
-            output(command.stdin(input(message.as_bytes())?))
-        };
-        let id = write(&[]).or_else(|_| write(&NOBODY))?.trim().to_owned();
+        let id = self.commit_on(&parent, tree, message)?;
         self.ask(&["update-ref", "-m", "commit", "HEAD", &id, &parent])?;
         self.refresh_view()?;
         Ok(Some(id))
+    }
+
+    /// A commit that no branch leads to yet.
+    pub fn commit_on(&self, parent: &str, tree: &str, message: &str) -> Result<String, GitError> {
+        let message = format!("{}\n", message.replace('\0', "").trim());
+        let write = |identity: &[&str]| {
+            let mut command = self.command();
+            command.args(identity).args(["commit-tree", "-p", parent, tree]);
+            output(command.stdin(input(message.as_bytes())?))
+        };
+        Ok(write(&[]).or_else(|_| write(&NOBODY))?.trim().to_owned())
     }
 
     /// The files that differ between two commits or trees.

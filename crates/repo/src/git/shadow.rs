@@ -119,6 +119,13 @@ impl Pinned {
         Ok(patch)
     }
 
+    /// One commit with its message, as `git am` takes it.
+    pub fn mail(&self, commit: &str) -> Result<Vec<u8>, GitError> {
+        let mut command = self.command();
+        command.args(["diff-tree", "--pretty=email", "-p", "--binary", "--no-ext-diff"]);
+        bytes(command.args(["--no-textconv", commit]))
+    }
+
     /// The id of `tree` with the `patch` applied. No file is touched.
     pub fn patched(&self, tree: &str, patch: &[u8]) -> Result<String, GitError> {
         let scratch = tempfile::tempdir()?;

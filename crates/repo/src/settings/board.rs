@@ -21,6 +21,8 @@ pub struct BoardSettings {
     pub issues: Option<IssueRole>,
     /// The label that new issues get, or that a source's issues need to become tasks.
     pub label: Option<String>,
+    /// Whether `baba loop` closes a task on its evidence, and does not wait for a person.
+    pub close_on_evidence: bool,
     /// The API of a GitHub Enterprise Server. It gets the user's token, so it needs their approval.
     pub github_url: Option<String>,
     /// The address of the Gitea server. It gets the user's token, so it needs their approval.

@@ -2,83 +2,38 @@
 
 use std::time::Duration;
 
-use baba_agent::at;
 use baba_repo::git;
 use baba_sandbox::{Ending, Job, Sandbox};
 use baba_tools::agent::describe;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Order, Solution, Spent};
+use super::{Order, Solution};
 use crate::Error;
 use crate::eval::copy::{Copy, Unfit, last_words};
 use crate::eval::files::is_harness;
+use crate::outside::{self, Spent, mask};
 
 const KEY_ENDINGS: [&str; 5] =
     ["_API_KEY", "_AUTH_TOKEN", "_OAUTH_TOKEN", "_BASE_URL", "_API_BASE"];
 const NOT_A_MODELS: [&str; 3] = ["E2B_", "DAYTONA_", "LANGFUSE_"];
 const MAX_RECORD_BYTES: u64 = 256 << 20;
-/// Linux takes no longer argument or variable.
-const MAX_WORD_BYTES: usize = 128_000;
 
 pub(super) fn solve(order: &Order<'_>, copy: Copy, template: &str) -> Result<Solution, Error> {
     let guest = match Guest::admit(order, copy, template)? {
         Ok(guest) => guest,
         Err(unfit) => return Ok(Solution::unfair(unfit)),
     };
-    let (options, limits) = (&order.arm.options, order.arm.options.limits());
-    let values = [
-        (
-            "task",
-            order.prompt[..order.prompt.floor_char_boundary(MAX_WORD_BYTES)].replace('\0', ""),
-        ),
-        ("task_file", guest.hand("task.md", order.prompt)?.into()),
-        ("usage_file", guest.hand("usage.json", "{}")?.into()),
-        ("model", options.model.clone().unwrap_or_default()),
-        ("base_url", options.base_url.clone().unwrap_or_default()),
-        ("max_turns", limits.turns.to_string()),
-        ("max_cost", limits.cost.to_string()),
-    ];
-    let mut variables: Vec<_> = std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-        .collect();
+    let (command, own) =
+        outside::command(template, order.prompt, &order.arm.options, guest.sandbox.temp())?;
+    let mut variables = outside::environment();
     variables.retain(|(name, _)| {
         KEY_ENDINGS.iter().any(|end| name.ends_with(end))
             && !NOT_A_MODELS.iter().any(|start| name.starts_with(start))
     });
-    let command = fill(template, &values.each_ref().map(|(name, _)| *name));
-    variables.extend(values.map(|(name, value)| (variable(name), value)));
+    variables.extend(own);
     let mut solution = guest.work(&command, &variables)?;
-    let said = guest.take("usage.json").and_then(|text| serde_json::from_str::<Spent>(&text).ok());
-    solution.spent =
-        said.filter(|spent| spent.cost.is_none_or(|cost| cost >= 0.0)).unwrap_or_default();
+    solution.spent = Spent::reported(guest.sandbox.temp()).unwrap_or_default();
     Ok(solution)
-}
-
-fn variable(placeholder: &str) -> String {
-    format!("BABA_{}", placeholder.to_uppercase())
-}
-
-/// Each `{name}` becomes one word from a variable, so that no value is ever read as the shell's syntax.
-fn fill(template: &str, names: &[&str]) -> String {
-    let (mut command, mut rest, mut quote) = (String::new(), template, None);
-    while let Some(c) = rest.chars().next() {
-        let found = names.iter().find_map(|name| {
-            Some((name, rest.strip_prefix('{')?.strip_prefix(name)?.strip_prefix('}')?))
-        });
-        if let Some((name, after)) = found.filter(|_| !command.ends_with('$')) {
-            let mark = quote.map(String::from).unwrap_or_default();
-            command += &format!("{mark}\"${{{}}}\"{mark}", variable(name));
-            rest = after;
-            continue;
-        }
-        let is_escaped = command.ends_with('\\') && quote != Some('\'');
-        if matches!(c, '\'' | '"') && !is_escaped && quote.is_none_or(|open| open == c) {
-            quote = quote.xor(Some(c));
-        }
-        command.push(c);
-        rest = &rest[c.len_utf8()..];
-    }
-    command
 }
 
 pub(super) struct Guest<'a> {
@@ -105,11 +60,7 @@ impl<'a> Guest<'a> {
     }
 
     pub fn hand(&self, name: &str, text: &str) -> Result<Utf8PathBuf, Error> {
-        let file = self.sandbox.temp().join(name);
-        git::remove_if_there(file.as_ref())
-            .and_then(|()| std::fs::write(&file, text))
-            .map_err(at(&file))?;
-        Ok(file)
+        outside::hand(self.sandbox.temp(), name, text)
     }
 
     pub fn take(&self, name: &str) -> Option<String> {
@@ -148,13 +99,6 @@ impl<'a> Guest<'a> {
         };
         Ok(Solution { status, patch, spent: Spent::default(), record, record_ending: "log" })
     }
-}
-
-pub(super) fn mask(text: &str, variables: &[(String, String)]) -> String {
-    let keys = variables.iter().filter(|(name, value)| {
-        (name.ends_with("_KEY") || name.ends_with("_TOKEN")) && value.len() >= 8
-    });
-    keys.fold(baba_gates::mask_tokens(text), |text, (_, key)| text.replace(key, "****"))
 }
 
 /// The files that `command` names, each with its Python environment. The repositories hold the answers.

@@ -5,8 +5,9 @@ use baba_profile::quote;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::command::{Guest, mask};
-use super::{Order, Solution, Spent};
+use super::command::Guest;
+use super::{Order, Solution};
+use crate::outside::{Spent, mask};
 use crate::Error;
 use crate::eval::copy::{Copy, last_words};
 

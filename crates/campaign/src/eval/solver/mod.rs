@@ -4,12 +4,10 @@ mod command;
 mod mini;
 mod ours;
 
-use baba_model::Usage;
-use serde::Deserialize;
-
 use super::copy::Copy;
 use super::{Arm, Lab, Solver};
 use crate::Error;
+use crate::outside::Spent;
 
 pub(super) struct Solution {
     /// The agent's word for how it ended, or else why it did not get a fair try.
@@ -20,14 +18,6 @@ pub(super) struct Solution {
     /// Its own account, masked, and how that file's name ends.
     pub record: String,
     pub record_ending: &'static str,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Spent {
-    pub turns: Option<u32>,
-    pub tokens: Option<Usage>,
-    pub cost: Option<f64>,
 }
 
 impl Solution {

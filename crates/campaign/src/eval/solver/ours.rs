@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use baba_agent::{Event, Options, Person, Runs, Setup, Start, Status};
 use baba_repo::git::Pinned;
 
-use super::{Order, Solution, Spent};
+use super::{Order, Solution};
 use crate::Error;
 use crate::eval::copy::{Copy, last_words};
 use crate::eval::files::is_harness;
@@ -68,11 +68,7 @@ pub(super) fn solve(order: &Order<'_>, copy: &Copy) -> Result<Solution, Error> {
         status,
         patch: Pinned::of(copy.root())?
             .exact_patch(&report.base, &branch, |file| !is_harness(file))?,
-        spent: Spent {
-            turns: Some(report.spend.turns),
-            tokens: Some(report.spend.tokens),
-            cost: report.spend.cost,
-        },
+        spent: report.spend.into(),
         record: serde_json::to_string_pretty(&trajectory).unwrap_or_default(),
         record_ending: "trajectory.json",
     })
