@@ -68,7 +68,8 @@ impl Handoff {
 /// What git knows of the work. It is asked before the board is locked.
 #[derive(Debug, Clone, Default)]
 pub struct Work {
-    files: Vec<String>,
+    /// The first few with uncommitted changes, the board's own aside.
+    pub files: Vec<String>,
     commits: Vec<String>,
 }
 

@@ -18,6 +18,7 @@ mod run;
 mod scan;
 mod stats;
 mod status;
+mod unattended;
 mod wrap;
 
 pub use self::hook::Invocation as HookCall;
@@ -49,6 +50,8 @@ pub enum Command {
     Runs(run::HistoryArgs),
     #[command(hide = true, subcommand)]
     Agent(run::AgentCommand),
+    /// Work through the board unattended, in small verified commits
+    Loop(Box<unattended::Args>),
     /// Measure whether the harness, a model or an agent helps, on tasks from history
     #[command(subcommand)]
     Eval(Box<eval::Command>),
@@ -79,6 +82,7 @@ impl Command {
             Self::Board(_) => "board",
             Self::Run(_) | Self::Agent(_) => "run",
             Self::Runs(_) => "runs",
+            Self::Loop(_) => "loop",
             Self::Eval(_) => "eval",
             Self::Stats(_) => "stats",
             Self::Guard(_) => "guard",
@@ -105,6 +109,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
             run::run(&args, global, ui)
         }
         Some(Command::Runs(args)) => run::history(&args, ui),
+        Some(Command::Loop(args)) => unattended::run(&args, global, ui),
         Some(Command::Eval(command)) => eval::run(&command, global, ui),
         Some(Command::Stats(args)) => stats::run(&args, ui),
         Some(Command::Guard(args)) => guard::run(args, ui),

@@ -84,7 +84,7 @@ enum Command {
 }
 
 /// The nearest folder that has a board, or else the project's.
-fn root() -> Result<Utf8PathBuf, Failure> {
+pub fn root() -> Result<Utf8PathBuf, Failure> {
     let here = Target::default().root()?;
     let top = git::top(&here);
     let is_shared = |dir: &camino::Utf8Path| {
