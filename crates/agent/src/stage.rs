@@ -28,7 +28,10 @@ impl Yard {
         options: &Options,
         cancel: Arc<AtomicBool>,
     ) -> Result<Self, AgentError> {
-        Ok(Self { host: crate::session::host(folder, options, cancel)?, setup: options.setup.clone() })
+        Ok(Self {
+            host: crate::session::host(folder, options, cancel)?,
+            setup: options.setup.clone(),
+        })
     }
 
     pub fn git(&self) -> &Pinned {

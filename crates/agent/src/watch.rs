@@ -56,7 +56,9 @@ impl Agent<'_> {
             Level::Checkpoint | Level::Compact if told < Level::Checkpoint => {
                 self.record(Entry::Told { text: CHECKPOINT.into() })?;
             }
-            Level::Warn if told < Level::Warn => self.record(Entry::Told { text: NARROW.into() })?,
+            Level::Warn if told < Level::Warn => {
+                self.record(Entry::Told { text: NARROW.into() })?
+            }
             _ => {}
         }
         Ok(false)

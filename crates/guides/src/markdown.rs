@@ -26,7 +26,8 @@ pub fn plain_name(name: &str) -> String {
 
 /// The first 10,000 characters of `text`, in a fence that it cannot close.
 pub fn block(text: &str) -> String {
-    let text: String = text.chars().filter(|c| *c == '\n' || !c.is_control()).take(10_000).collect();
+    let text: String =
+        text.chars().filter(|c| *c == '\n' || !c.is_control()).take(10_000).collect();
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     format!("{fence}text\n{}\n{fence}\n", text.trim())
 }

@@ -220,9 +220,15 @@ impl Draft {
 
     fn await_person(&mut self, task: &Task, proof: String) -> Result<Task> {
         if task.candidate != proof {
-            self.note(&task.id, &format!("[done_candidate] {proof} passed; a person must close it"))?;
+            self.note(
+                &task.id,
+                &format!("[done_candidate] {proof} passed; a person must close it"),
+            )?;
         }
-        self.set(&task.id, &[("status", field(Status::InProgress.name())), ("candidate", field(proof))])
+        self.set(
+            &task.id,
+            &[("status", field(Status::InProgress.name())), ("candidate", field(proof))],
+        )
     }
 
     /// Completes a task on fresh evidence. A strategic one only becomes a candidate, unless a person asks.

@@ -41,7 +41,8 @@ pub enum Order {
 
 impl Loops {
     pub fn send(&self, order: &Order) -> Result<(), Error> {
-        let name = format!("{INBOX}/{:020}-{}.json", Timestamp::now().as_nanosecond(), std::process::id());
+        let name =
+            format!("{INBOX}/{:020}-{}.json", Timestamp::now().as_nanosecond(), std::process::id());
         let file = self.file(&name)?;
         home::replace(&file, lines::line(order).as_bytes()).map_err(at(&file))
     }
@@ -53,8 +54,10 @@ impl Loops {
             let cause = format!("a message has from 1 to {MOST_MESSAGE_CHARS} characters");
             return Err(Error::new(cause, "put a longer one in the task, with `baba board note`"));
         }
-        let heard = self.latest()?.filter(|it| !it.is_over()).map(|it| it.messages).unwrap_or_default();
-        let is_recent = |at: &Timestamp| Timestamp::now().as_second() - at.as_second() < REPEAT_SECONDS;
+        let heard =
+            self.latest()?.filter(|it| !it.is_over()).map(|it| it.messages).unwrap_or_default();
+        let is_recent =
+            |at: &Timestamp| Timestamp::now().as_second() - at.as_second() < REPEAT_SECONDS;
         if waiting.iter().any(|(_, other)| *other == text)
             || heard.iter().any(|(at, other)| *other == text && is_recent(at))
         {
@@ -71,7 +74,9 @@ impl Loops {
         let dir = Some(self.path(INBOX)).filter(|dir| !dir.is_symlink());
         let entries = dir.and_then(|dir| dir.read_dir_utf8().ok()).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(camino::Utf8DirEntry::into_path).collect();
-        files.retain(|file| file.extension() == Some("json") && file.is_file() && !file.is_symlink());
+        files.retain(|file| {
+            file.extension() == Some("json") && file.is_file() && !file.is_symlink()
+        });
         files.sort();
         let read = |file: Utf8PathBuf| {
             serde_json::from_slice(&std::fs::read(&file).ok()?).ok().map(|order| (file, order))
@@ -81,7 +86,8 @@ impl Loops {
 
     /// Each stays in its file until the journal has it.
     pub(super) fn messages(&self) -> Vec<(Utf8PathBuf, String)> {
-        let text = |(file, order)| if let Order::Say { text } = order { Some((file, text)) } else { None };
+        let text =
+            |(file, order)| if let Order::Say { text } = order { Some((file, text)) } else { None };
         self.inbox().into_iter().filter_map(text).collect()
     }
 

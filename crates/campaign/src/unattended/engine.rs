@@ -40,7 +40,8 @@ impl Engine<'_> {
         let halt = ended.unwrap_or_else(|error| Stop::Error.since(error.with_remedy()));
         let recorded = self.journal.record(Entry::Halted(halt));
         let account = self.journal.account();
-        let written = [handoff::write(&self.desk, &account, None), report::write(self.loops, &account)];
+        let written =
+            [handoff::write(&self.desk, &account, None), report::write(self.loops, &account)];
         for error in [recorded].into_iter().chain(written).filter_map(Result::err) {
             self.voice.warn(&error.with_remedy());
         }
@@ -127,7 +128,10 @@ impl Engine<'_> {
     pub fn spent_up(&self) -> Option<Halt> {
         let caps = &self.config.caps;
         if self.time_left().is_zero() {
-            Some(Stop::MaxTime.since(format!("the cap on time, {}, is reached", in_words(caps.time))))
+            Some(
+                Stop::MaxTime
+                    .since(format!("the cap on time, {}, is reached", in_words(caps.time))),
+            )
         } else {
             let cost = self.journal.account().spent().cost;
             cost.is_some_and(|cost| cost >= caps.cost).then(|| self.out_of_money())
@@ -148,7 +152,8 @@ impl Engine<'_> {
         let free = places.into_iter().filter_map(|place| disk::free_megabytes(place)).min()?;
         let least = self.config.caps.disk_mb;
         if free <= least {
-            let reason = format!("{free} MB of disk are free, and --min-disk is {least}; see `baba doctor`");
+            let reason =
+                format!("{free} MB of disk are free, and --min-disk is {least}; see `baba doctor`");
             return Some(Stop::Disk.since(reason));
         } else if free <= disk::WARN_MB {
             self.voice.advise("disk", &format!("only {free} MB of disk are free"));
@@ -167,7 +172,8 @@ impl Engine<'_> {
         };
         let (cause, left) = (fault.cause.clone(), self.time_left());
         if fault.is_quota() && wait >= left {
-            let reason = format!("the quota resets in {}, after the cap on time: {cause}", in_words(wait));
+            let reason =
+                format!("the quota resets in {}, after the cap on time: {cause}", in_words(wait));
             return Ok(Some(Stop::Quota.since(reason)));
         }
         let said = format!("trying again in {}: {cause}", in_words(wait));
@@ -190,7 +196,9 @@ impl Engine<'_> {
         };
         self.yard.clear(&self.tip_stage().id)?;
         match checked {
-            Err(Error::Cancelled) => self.voice.warn("the last check of the whole branch was cut short"),
+            Err(Error::Cancelled) => {
+                self.voice.warn("the last check of the whole branch was cut short")
+            }
             checked => checked?,
         }
         Ok(Halt { passed_over: self.pick(&self.journal.account())?.passed_over, ..halt })

@@ -22,16 +22,25 @@ fn pattern(text: &str) -> Regex {
 }
 
 static QUOTA: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)usage limit|hit your .{0,30}limit|(hour|daily|weekly|monthly|session) limit|quota.{0,30}(exceeded|exhausted|reached|reset)|(exceeded|exhausted|out of).{0,30}quota")
+    pattern(
+        r"(?i)usage limit|hit your .{0,30}limit|(hour|daily|weekly|monthly|session) limit|quota.{0,30}(exceeded|exhausted|reached|reset)|(exceeded|exhausted|out of).{0,30}quota",
+    )
 });
 static TRANSIENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)overload|rate.?limit|too many requests|capacity|resource.exhausted|temporarily unavailable|service unavailable|internal server error|bad gateway|gateway time-?out|connection (reset|error|refused)|econnreset|etimedout|stream disconnected|\b(error|status|http\S*|code)\W{1,3}(429|5\d\d)\b|^\W*(429|5\d\d)\b")
+    pattern(
+        r"(?i)overload|rate.?limit|too many requests|capacity|resource.exhausted|temporarily unavailable|service unavailable|internal server error|bad gateway|gateway time-?out|connection (reset|error|refused)|econnreset|etimedout|stream disconnected|\b(error|status|http\S*|code)\W{1,3}(429|5\d\d)\b|^\W*(429|5\d\d)\b",
+    )
 });
-static EPOCH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)(?:\||resets?_?at"?\W{1,3})(\d{10})\b"#));
-static DELAY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)(?:again|retry|resets?|available)\W(?:in|after)\W+((?:[\d.]+ ?[a-z]+,? ?(?:and )?)+)"));
+static EPOCH: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)(?:\||resets?_?at"?\W{1,3})(\d{10})\b"#));
+static DELAY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(?:again|retry|resets?|available)\W(?:in|after)\W+((?:[\d.]+ ?[a-z]+,? ?(?:and )?)+)",
+    )
+});
 static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)([\d.]+) ?(ms|milli|[dhms])"));
-static IDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(call|toolu|req|msg)_\w+|[0-9a-f-]{12,}"));
+static IDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(call|toolu|req|msg)_\w+|[0-9a-f-]{12,}"));
 
 #[derive(Debug, Clone)]
 pub(super) struct Fault {
@@ -68,19 +77,20 @@ impl Kind {
 
 fn stated_wait(text: &str) -> Option<Duration> {
     let until = EPOCH.captures(text).and_then(|found| found[1].parse::<i64>().ok());
-    let seconds = until.map(|second| (second - Timestamp::now().as_second()) as f64).or_else(|| {
-        let seconds = |part: regex::Captures<'_>| {
-            let unit = match &*part[2].to_lowercase() {
-                "d" => 86_400.0,
-                "h" => 3600.0,
-                "m" => 60.0,
-                "s" => 1.0,
-                _ => 0.001,
+    let seconds =
+        until.map(|second| (second - Timestamp::now().as_second()) as f64).or_else(|| {
+            let seconds = |part: regex::Captures<'_>| {
+                let unit = match &*part[2].to_lowercase() {
+                    "d" => 86_400.0,
+                    "h" => 3600.0,
+                    "m" => 60.0,
+                    "s" => 1.0,
+                    _ => 0.001,
+                };
+                part[1].parse::<f64>().unwrap_or(0.0) * unit
             };
-            part[1].parse::<f64>().unwrap_or(0.0) * unit
-        };
-        Some(PART.captures_iter(&DELAY.captures(text)?[1]).map(seconds).sum())
-    })?;
+            Some(PART.captures_iter(&DELAY.captures(text)?[1]).map(seconds).sum())
+        })?;
     Duration::try_from_secs_f64(seconds).ok().filter(|wait| !wait.is_zero())
 }
 
@@ -104,7 +114,8 @@ pub(super) struct Faults {
 
 impl Faults {
     pub fn new() -> Self {
-        let given = std::env::var("BABA_RETRY_BASE_MS").ok().and_then(|text| text.parse::<u32>().ok());
+        let given =
+            std::env::var("BABA_RETRY_BASE_MS").ok().and_then(|text| text.parse::<u32>().ok());
         let first_wait = given.map_or(FIRST_WAIT, |ms| Duration::from_millis(ms.into()));
         Self { first_wait, passing: 0, others: 0, same: None }
     }
@@ -119,22 +130,32 @@ impl Faults {
                 self.passing += 1;
                 Remedy::Wait(wait + backoff(self.passing))
             }
-            Kind::Transient(_) if self.passing >= RETRIES => {
-                Remedy::Halt(Stop::RetryExhausted.since(format!("{RETRIES} retries have failed: {cause}")))
-            }
+            Kind::Transient(_) if self.passing >= RETRIES => Remedy::Halt(
+                Stop::RetryExhausted.since(format!("{RETRIES} retries have failed: {cause}")),
+            ),
             Kind::Transient(wait) => {
                 self.passing += 1;
                 Remedy::Wait(backoff(self.passing).max(wait.unwrap_or_default()))
             }
             Kind::Other => {
                 let print = fingerprint(cause);
-                let last = self.same.take().filter(|(last, at, _)| *last == print && at.elapsed() <= WINDOW);
+                let last = self
+                    .same
+                    .take()
+                    .filter(|(last, at, _)| *last == print && at.elapsed() <= WINDOW);
                 let count = last.map_or(1, |(.., count)| count + 1);
                 (self.same, self.others) = (Some((print, Instant::now(), count)), self.others + 1);
                 if count >= STRIKES {
-                    Remedy::Halt(Stop::Paused.since(format!("the worker failed three times in the same way: {cause}")))
+                    Remedy::Halt(
+                        Stop::Paused.since(format!(
+                            "the worker failed three times in the same way: {cause}"
+                        )),
+                    )
                 } else if self.others >= STRIKES {
-                    Remedy::Halt(Stop::WorkerFailing.since(format!("the worker failed three times in a row: {cause}")))
+                    Remedy::Halt(
+                        Stop::WorkerFailing
+                            .since(format!("the worker failed three times in a row: {cause}")),
+                    )
                 } else {
                     Remedy::Wait(backoff(self.others))
                 }
@@ -151,7 +172,10 @@ mod tests {
     fn reads_the_kind_and_the_wait() {
         let seconds = |count| Some(Duration::from_secs(count));
         for (text, kind) in [
-            ("You've hit your usage limit. Try again in 1 day 2 hours 5 minutes.", Kind::Quota(seconds(93_900))),
+            (
+                "You've hit your usage limit. Try again in 1 day 2 hours 5 minutes.",
+                Kind::Quota(seconds(93_900)),
+            ),
             ("You've hit your session limit · resets 3pm", Kind::Quota(None)),
             ("Your quota will reset after 1h30m", Kind::Quota(seconds(5400))),
             ("usage limit reached|1000000000", Kind::Quota(None)),

@@ -24,10 +24,16 @@ pub(super) fn write(desk: &Desk, account: &Account, notes: Option<&str>) -> Resu
     })?)
 }
 
-fn checkpoint(board: &Board, account: &Account, notes: Option<&str>) -> baba_board::Result<Checkpoint> {
+fn checkpoint(
+    board: &Board,
+    account: &Account,
+    notes: Option<&str>,
+) -> baba_board::Result<Checkpoint> {
     let (old, tasks, outcomes) = (board.handoff()?, board.tasks()?, account.outcomes());
     let mut context = vec![summary::progress(account)];
-    context.extend(account.halt.iter().map(|halt| format!("It stopped: {}.", clip(&halt.reason, 200))));
+    context.extend(
+        account.halt.iter().map(|halt| format!("It stopped: {}.", clip(&halt.reason, 200))),
+    );
     if let Some(open) = &account.open {
         let notes = notes.map(|notes| format!(": {}", excerpt(notes, 1200))).unwrap_or_default();
         context.push(format!("{} is under way{notes}", open.begun.task));
@@ -39,7 +45,10 @@ fn checkpoint(board: &Board, account: &Account, notes: Option<&str>) -> baba_boa
     let mut actions = Vec::new();
     if !waiting.is_empty() {
         let place = account.branch.as_ref().map_or("the loop's patches", String::as_str);
-        actions.push(format!("Review and merge {place}, then close {}", clip(&waiting.join(" "), 200)));
+        actions.push(format!(
+            "Review and merge {place}, then close {}",
+            clip(&waiting.join(" "), 200)
+        ));
     }
     let next = account.open.as_ref().map(|open| &open.begun.task);
     let next = next.or(account.slices.last().and_then(|slice| slice.settlement.next.as_ref()));
@@ -54,12 +63,19 @@ fn checkpoint(board: &Board, account: &Account, notes: Option<&str>) -> baba_boa
         };
         format!("{}: {}", slice.begun.task, clip(cause, 140))
     });
-    let assumed = outcomes.iter().filter(|slice| waiting.contains(&slice.begun.task)).flat_map(|slice| {
-        slice.work.words.assumptions.iter().map(|it| format!("{} assumed: {}", slice.begun.task, clip(it, 140)))
-    });
-    let commits = account.slices.iter().rev().filter(|_| account.branch.is_some()).filter_map(|slice| {
-        Some(format!("{} {}", short(slice.commit()?), clip(&slice.begun.description, 60)))
-    });
+    let assumed =
+        outcomes.iter().filter(|slice| waiting.contains(&slice.begun.task)).flat_map(|slice| {
+            slice
+                .work
+                .words
+                .assumptions
+                .iter()
+                .map(|it| format!("{} assumed: {}", slice.begun.task, clip(it, 140)))
+        });
+    let commits =
+        account.slices.iter().rev().filter(|_| account.branch.is_some()).filter_map(|slice| {
+            Some(format!("{} {}", short(slice.commit()?), clip(&slice.begun.description, 60)))
+        });
     let commits: Vec<_> = commits.take(3).collect();
     let lines: Vec<_> = old.context.lines().map(str::to_owned).collect();
     Ok(Checkpoint {
@@ -68,7 +84,9 @@ fn checkpoint(board: &Board, account: &Account, notes: Option<&str>) -> baba_boa
         blockers: Some(merged(&old.blockers, blocked)),
         open_questions: Some(merged(&old.open_questions, assumed)),
         tasks: next.cloned().into_iter().collect(),
-        validation: Some(account.slices.iter().rev().take(3).map(super::record::Slice::line).collect()),
+        validation: Some(
+            account.slices.iter().rev().take(3).map(super::record::Slice::line).collect(),
+        ),
         commits: Some(commits).filter(|commits| !commits.is_empty()),
         ..Checkpoint::default()
     })

@@ -52,10 +52,12 @@ impl Picker<'_> {
         let (board, config) = (self.desk.board(), self.config);
         let verified = verified(&board, self.account)?;
         let filter = Filter { milestone: config.milestone.clone(), ..Filter::default() };
-        let is_chosen = |task: &Task| config.tasks.contains(&task.id) || self.first.contains(&task.id);
+        let is_chosen =
+            |task: &Task| config.tasks.contains(&task.id) || self.first.contains(&task.id);
         let mut tasks: Vec<_> = board.tasks()?.all().iter().collect();
         tasks.retain(|task| {
-            let is_wanted = task.status == Status::Planned && config.tasks.is_empty() && filter.admits(task);
+            let is_wanted =
+                task.status == Status::Planned && config.tasks.is_empty() && filter.admits(task);
             let is_tried = self.account.slices.iter().any(|slice| slice.begun.task == task.id);
             let is_due = is_chosen(task) && (task.status == Status::Planned || !is_tried);
             (is_wanted || is_due) && !task.id.is_empty() && !verified.contains(&task.id)
@@ -83,20 +85,27 @@ impl Picker<'_> {
     fn hindrance(&self, task: &Task, is_chosen: bool) -> Result<Option<String>, Error> {
         let id = &task.id;
         if task.status != Status::Planned {
-            return Ok(Some(format!("it is {}; `baba board update {id} --status planned` frees it", task.status)));
+            return Ok(Some(format!(
+                "it is {}; `baba board update {id} --status planned` frees it",
+                task.status
+            )));
         } else if !is_chosen && let Some(scope) = protected::of_task(task) {
             return Ok(Some(format!("it is protected scope ({scope}); `--task {id}` chooses it")));
         } else if !is_chosen && !task.owner.is_empty() {
             return Ok(Some(format!("it is assigned to {}", baba_board::excerpt(&task.owner, 60))));
         }
         match gate(self.desk, self.config, task) {
-            Ok(gate) if self.config.sandbox == Some(Confinement::None) && !gate.is_approved && !gate.is_usual => {
+            Ok(gate)
+                if self.config.sandbox == Some(Confinement::None)
+                    && !gate.is_approved
+                    && !gate.is_usual =>
+            {
                 Ok(Some(format!("with no sandbox, its gate needs `baba board trust {id}`")))
             }
             Ok(_) => Ok(None),
-            Err(BoardError::Refused(_)) => {
-                Ok(Some(format!("it has no gate; `baba board update {id} --gate COMMAND` sets one")))
-            }
+            Err(BoardError::Refused(_)) => Ok(Some(format!(
+                "it has no gate; `baba board update {id} --gate COMMAND` sets one"
+            ))),
             Err(error) => Err(error.into()),
         }
     }

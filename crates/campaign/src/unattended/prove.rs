@@ -18,7 +18,11 @@ use crate::Error;
 const GATE_SECONDS: u64 = 1200;
 
 pub(super) fn gate_stage(work: &Shift, commit: &str) -> Shift {
-    Shift { id: format!("{}.gate", work.id), start: commit.to_owned(), trusted: work.trusted.clone() }
+    Shift {
+        id: format!("{}.gate", work.id),
+        start: commit.to_owned(),
+        trusted: work.trusted.clone(),
+    }
 }
 
 /// Why a run proves nothing.
@@ -40,9 +44,12 @@ impl Engine<'_> {
             None => Some("the task is no longer the loop's".into()),
         };
         if verdict.failure.is_some() {
-            let known: std::collections::BTreeSet<_> = verdict.skipped.iter().map(|it| it.path.clone()).collect();
+            let known: std::collections::BTreeSet<_> =
+                verdict.skipped.iter().map(|it| it.path.clone()).collect();
             let rest = changed.iter().filter(|file| !known.contains(*file));
-            verdict.skipped.extend(rest.map(|file| Skipped::new(file, Reason::NoEvidence, "the slice failed")));
+            verdict.skipped.extend(
+                rest.map(|file| Skipped::new(file, Reason::NoEvidence, "the slice failed")),
+            );
             (verdict.commit, verdict.promoted) = (None, Vec::new());
         }
         Ok(verdict)
@@ -60,10 +67,23 @@ impl Engine<'_> {
     ) -> Result<Option<String>, Error> {
         let (git, tip) = (self.yard.git(), &account.tip);
         let gate = pick::gate(&self.desk, self.config, task)?;
-        if self.config.sandbox == Some(baba_agent::Confinement::None) && !gate.is_approved && !gate.is_usual {
-            return Ok(Some("its gate has changed, and needs approval to run with no sandbox".into()));
+        if self.config.sandbox == Some(baba_agent::Confinement::None)
+            && !gate.is_approved
+            && !gate.is_usual
+        {
+            return Ok(Some(
+                "its gate has changed, and needs approval to run with no sandbox".into(),
+            ));
         }
-        let added = git.ask_list(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", tip, &work.tree])?;
+        let added = git.ask_list(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--diff-filter=A",
+            tip,
+            &work.tree,
+        ])?;
         let scope = Scope {
             task,
             gate: &gate.command,
@@ -80,10 +100,13 @@ impl Engine<'_> {
         } else if let Some(cause) = &work.unfinished {
             return Ok(Some(cause.clone()));
         }
-        let skipped: std::collections::BTreeSet<_> = verdict.skipped.iter().map(|it| &*it.path).collect();
+        let skipped: std::collections::BTreeSet<_> =
+            verdict.skipped.iter().map(|it| &*it.path).collect();
         let tree = match skipped.is_empty() {
             true => Ok(work.tree.clone()),
-            false => git.patched(tip, &git.exact_patch(tip, &work.tree, |file| !skipped.contains(file))?),
+            false => {
+                git.patched(tip, &git.exact_patch(tip, &work.tree, |file| !skipped.contains(file))?)
+            }
         };
         let Ok(tree) = tree else {
             return Ok(Some("its files cannot be promoted without those that were skipped".into()));
@@ -92,9 +115,12 @@ impl Engine<'_> {
         if !verdict.promoted.is_empty() {
             verdict.commit = Some(git.commit_on(tip, &tree, &message(task, work))?);
         } else if task.gate.is_empty() {
-            return Ok(Some("nothing was changed, and the project's tests say nothing about this task".into()));
+            return Ok(Some(
+                "nothing was changed, and the project's tests say nothing about this task".into(),
+            ));
         }
-        let is_old_test = |file: &&String| Role::of(file) == Role::Test && !scope.added.contains(file);
+        let is_old_test =
+            |file: &&String| Role::of(file) == Role::Test && !scope.added.contains(file);
         let test = verdict.promoted.iter().map(|file| &file.path).find(is_old_test);
         verdict.sensitive = rationale::declared(task)
             .map(|found| found.cause)
@@ -124,7 +150,8 @@ impl Engine<'_> {
         let root = stage.git().tree().join(self.loops.inside());
         Run::through(gate, &root, &self.desk.mirror_paths()?, limit, || {
             let command = self.in_board_folder(gate);
-            let ran = stage.run(&Job { variables: &CHECK_VARIABLES, ..Job::new(&command, limit) })?;
+            let ran =
+                stage.run(&Job { variables: &CHECK_VARIABLES, ..Job::new(&command, limit) })?;
             let ending = match ran.ending {
                 Ending::Exit(code) => shell::Ending::Exit(Some(code)),
                 Ending::Signal(_) => shell::Ending::Exit(None),
@@ -144,17 +171,25 @@ impl Engine<'_> {
     pub fn check_tip(&self) -> Result<(), Error> {
         let (account, board) = (self.journal.account(), self.desk.board());
         let last = account.slices.iter().rfind(|slice| slice.commit().is_some());
-        let Some(last) = last.filter(|_| account.origin.delivery != Delivery::ReportOnly) else { return Ok(()) };
+        let Some(last) = last.filter(|_| account.origin.delivery != Delivery::ReportOnly) else {
+            return Ok(());
+        };
         let is_later = |id: &String| {
-            account.slices[last.number - 1..].iter().any(|it| it.has_passed() && it.begun.task == *id)
+            account.slices[last.number - 1..]
+                .iter()
+                .any(|it| it.has_passed() && it.begun.task == *id)
         };
         let mut by_gate = BTreeMap::<_, Vec<_>>::new();
         for id in account.delivered().iter().filter(|id| !is_later(id)) {
             let is_own = !account.origin.inherited.contains(id);
-            let is_due = |task: &&Task| task.is_waiting() || is_own && task.status == baba_board::Status::Completed;
+            let is_due = |task: &&Task| {
+                task.is_waiting() || is_own && task.status == baba_board::Status::Completed
+            };
             if let Some(task) = board.tasks()?.get(id).filter(is_due)
                 && let Ok(gate) = pick::gate(&self.desk, self.config, task)
-                && (gate.is_approved || gate.is_usual || self.config.sandbox != Some(baba_agent::Confinement::None))
+                && (gate.is_approved
+                    || gate.is_usual
+                    || self.config.sandbox != Some(baba_agent::Confinement::None))
             {
                 by_gate.entry(gate.command).or_default().push(task.id.clone());
             }
@@ -185,7 +220,10 @@ impl Engine<'_> {
                 Some(said) if is_waiting => drop(draft.block(id, &said)?),
                 Some(said) => drop(draft.note(id, &format!("[loop] {said}"))?),
                 None if is_waiting => {
-                    draft.nominate(id, &Circumstances { default_gate: Some(gate.to_owned()), tree_hash })?;
+                    draft.nominate(
+                        id,
+                        &Circumstances { default_gate: Some(gate.to_owned()), tree_hash },
+                    )?;
                 }
                 None => {}
             }
@@ -196,8 +234,12 @@ impl Engine<'_> {
 
 /// The subject is the task's own, so it is in the team's language.
 fn message(task: &Task, work: &Work) -> String {
-    let subject = excerpt(task.description.lines().find(|line| !line.trim().is_empty()).unwrap_or_default(), 72);
-    let assumed: String = work.words.assumptions.iter().map(|it| format!("Assumed: {it}\n")).collect();
+    let subject = excerpt(
+        task.description.lines().find(|line| !line.trim().is_empty()).unwrap_or_default(),
+        72,
+    );
+    let assumed: String =
+        work.words.assumptions.iter().map(|it| format!("Assumed: {it}\n")).collect();
     // `git am` would take a line of dashes or `diff` for the start of the patch.
     let body = baba_board::clip(&work.words.summary, 600);
     let body = if body.is_empty() { body } else { format!("> {body}\n\n") };

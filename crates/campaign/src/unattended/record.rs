@@ -176,7 +176,10 @@ impl Stop {
 
     /// Neither the board, a cap nor the user has ended it.
     pub fn is_trouble(self) -> bool {
-        !matches!(self, Self::Done | Self::MaxSlices | Self::MaxTime | Self::MaxCost | Self::Stopped)
+        !matches!(
+            self,
+            Self::Done | Self::MaxSlices | Self::MaxTime | Self::MaxCost | Self::Stopped
+        )
     }
 
     pub(super) fn since(self, reason: impl Into<String>) -> Halt {
@@ -364,7 +367,8 @@ impl Slice {
 
     pub fn line(&self) -> String {
         let word = |text: &str| -> String {
-            let plain = text.chars().map(|c| if c.is_whitespace() || c.is_control() { '_' } else { c });
+            let plain =
+                text.chars().map(|c| if c.is_whitespace() || c.is_control() { '_' } else { c });
             plain.take(96).collect()
         };
         let gate = match (&self.verdict.evidence, &self.verdict.failure) {

@@ -45,26 +45,39 @@ pub fn rehearse(loops: &Loops, id: Option<&str>) -> Result<Rehearsal, Error> {
     let outcomes = account.as_ref().map(|account| account.outcomes()).unwrap_or_default();
     let regressed = account.as_ref().map_or(&[][..], |account| &account.regressed);
     let first = |is_so: &dyn Fn(&Slice) -> bool, what: &str| {
-        slices.iter().find(|slice| is_so(slice)).map(|slice| format!("slice {} {what}", slice.number))
+        slices
+            .iter()
+            .find(|slice| is_so(slice))
+            .map(|slice| format!("slice {} {what}", slice.number))
     };
-    let red = outcomes.iter().find(|slice| !slice.has_passed() || regressed.contains(&slice.begun.task));
+    let red =
+        outcomes.iter().find(|slice| !slice.has_passed() || regressed.contains(&slice.begun.task));
     let written = board.handoff()?.timestamp.parse::<Timestamp>().ok();
-    let is_stale = |last: &&Slice| written.is_none_or(|at| at.as_second() < last.begun.since.as_second());
+    let is_stale =
+        |last: &&Slice| written.is_none_or(|at| at.as_second() < last.begun.since.as_second());
     let protected = first(
         &|slice| slice.verdict.skipped.iter().any(|file| file.protected),
         "was not chosen by a person, and went into protected scope",
     );
     let mut blockers: Vec<_> = protected.iter().map(|_| "protected-scope".to_owned()).collect();
     let faults = [
-        ("enough-slices", (slices.len() < LEAST_SLICES).then(|| format!("it has {} of {LEAST_SLICES}", slices.len()))),
+        (
+            "enough-slices",
+            (slices.len() < LEAST_SLICES)
+                .then(|| format!("it has {} of {LEAST_SLICES}", slices.len())),
+        ),
         ("focus-kept", first(&Slice::has_drifted, "changed files outside its scope")),
         ("gates-green", red.map(|slice| format!("the gate of {} does not pass", slice.begun.task))),
         ("small-commits", first(&|slice| slice.verdict.oversize().is_some(), "is oversized")),
-        ("fresh-handoff", slices.last().filter(is_stale).map(|_| "it is older than the last slice".into())),
+        (
+            "fresh-handoff",
+            slices.last().filter(is_stale).map(|_| "it is older than the last slice".into()),
+        ),
         ("no-protected-pick", protected),
     ];
     let points = faults.map(|(name, fault)| {
-        let detail = fault.or_else(|| slices.is_empty().then(|| "there is no slice to show it".into()));
+        let detail =
+            fault.or_else(|| slices.is_empty().then(|| "there is no slice to show it".into()));
         Point { name, met: detail.is_none(), detail }
     });
 
@@ -74,7 +87,10 @@ pub fn rehearse(loops: &Loops, id: Option<&str>) -> Result<Rehearsal, Error> {
         }
     }
     let stop = account.as_ref().and_then(|account| account.halt.as_ref()).map(|halt| halt.stop);
-    if matches!(stop, Some(Stop::Paused | Stop::Error | Stop::WorkerFailing | Stop::RetryExhausted | Stop::Disk)) {
+    if matches!(
+        stop,
+        Some(Stop::Paused | Stop::Error | Stop::WorkerFailing | Stop::RetryExhausted | Stop::Disk)
+    ) {
         blockers.push("loop-halted".into());
     }
     let score = points.iter().filter(|point| point.met).count();

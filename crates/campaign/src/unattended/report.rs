@@ -23,30 +23,62 @@ fn render(account: &Account) -> String {
     text += &format!("Delivery: {}{place}.\n", account.origin.delivery.name());
 
     let (slices, passed) = (&account.slices, || account.slices.iter().filter(|it| it.has_passed()));
-    section(&mut text, "Tasks", account.outcomes().into_iter().map(|slice| outcome(account, slice)));
+    section(
+        &mut text,
+        "Tasks",
+        account.outcomes().into_iter().map(|slice| outcome(account, slice)),
+    );
     let passed_over = account.halt.iter().flat_map(|halt| &halt.passed_over);
-    section(&mut text, "Not taken", passed_over.map(|it| format!("{}: {}", code(&it.task), inline(&it.reason))));
+    section(
+        &mut text,
+        "Not taken",
+        passed_over.map(|it| format!("{}: {}", code(&it.task), inline(&it.reason))),
+    );
     let assumed = passed().flat_map(|slice| {
-        slice.work.words.assumptions.iter().map(|it| format!("{}: {}", code(&slice.begun.task), inline(it)))
+        slice
+            .work
+            .words
+            .assumptions
+            .iter()
+            .map(|it| format!("{}: {}", code(&slice.begun.task), inline(it)))
     });
     section(&mut text, "Assumptions", assumed);
     section(&mut text, "Slices", slices.iter().map(|slice| code(&slice.line())));
-    let files: BTreeSet<_> = passed().flat_map(|slice| &slice.verdict.promoted).map(|it| &it.path).collect();
+    let files: BTreeSet<_> =
+        passed().flat_map(|slice| &slice.verdict.promoted).map(|it| &it.path).collect();
     section(&mut text, "Final file inventory", files.into_iter().map(|file| code(file)));
     let promoted = passed().flat_map(|slice| {
         let files = slice.verdict.promoted.iter();
-        files.map(|it| format!("slice {}: {} (+{} −{})", slice.number, code(&it.path), it.added, it.removed))
+        files.map(|it| {
+            format!("slice {}: {} (+{} −{})", slice.number, code(&it.path), it.added, it.removed)
+        })
     });
     section(&mut text, "Promoted file inventory", promoted);
     let skipped = slices.iter().flat_map(|slice| {
         let files = slice.verdict.skipped.iter();
-        files.map(|it| format!("slice {}: {}, {}: {}", slice.number, code(&it.path), it.reason.name(), inline(&it.detail)))
+        files.map(|it| {
+            format!(
+                "slice {}: {}, {}: {}",
+                slice.number,
+                code(&it.path),
+                it.reason.name(),
+                inline(&it.detail)
+            )
+        })
     });
     section(&mut text, "Skipped file inventory", skipped);
     let left = slices.iter().filter_map(|slice| slice.settlement.left.as_ref());
-    section(&mut text, "Work that was not promoted", left.chain(&account.unfinished).map(|file| code(file)));
+    section(
+        &mut text,
+        "Work that was not promoted",
+        left.chain(&account.unfinished).map(|file| code(file)),
+    );
     let runs = slices.iter().filter_map(|slice| {
-        Some(format!("slice {}: {}", slice.number, inline(&slice.verdict.evidence.as_ref()?.summary)))
+        Some(format!(
+            "slice {}: {}",
+            slice.number,
+            inline(&slice.verdict.evidence.as_ref()?.summary)
+        ))
     });
     section(&mut text, "Validation command log", runs);
     text

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::protected;
 
 const DOCS: [&str; 3] = ["docs", "**/*.md", "**/*.mdx"];
-const RUNNERS: [&str; 9] = ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php"];
+const RUNNERS: [&str; 9] =
+    ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php"];
 const CHECKING: [&str; 6] = ["check", "test", "verif", "gate", "lint", "valid"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,7 +57,8 @@ pub(super) fn stated(task: &Task) -> Vec<String> {
     let mut patterns = task.files.clone();
     for text in [&task.description].into_iter().chain(&task.acceptance_criteria) {
         let lower = text.to_ascii_lowercase();
-        patterns.extend(DOCS.iter().filter(|_| lower.contains("docs-only")).map(|&glob| glob.into()));
+        patterns
+            .extend(DOCS.iter().filter(|_| lower.contains("docs-only")).map(|&glob| glob.into()));
         for (at, mark) in lower.match_indices("code-scope:") {
             let line = text[at + mark.len()..].lines().next().unwrap_or_default();
             // The list ends at a word that no comma leads to, and that is no path.
@@ -67,7 +69,9 @@ pub(super) fn stated(task: &Task) -> Vec<String> {
                 is_wanted
             });
             let listed = words.flat_map(split_list).map(|glob| {
-                glob.trim_start_matches(['`', '"']).trim_end_matches(['`', '"', '.', ';', ')']).to_owned()
+                glob.trim_start_matches(['`', '"'])
+                    .trim_end_matches(['`', '"', '.', ';', ')'])
+                    .to_owned()
             });
             patterns.extend(listed.filter(|glob| !glob.is_empty()));
         }
@@ -101,7 +105,10 @@ impl Scope<'_> {
         let judge = |file: &String| {
             if let Some(scope) = protected::of_file(file).filter(|_| !self.is_chosen) {
                 let detail = format!("protected scope ({scope})");
-                return Some(Skipped { protected: true, ..Skipped::new(file, Reason::Unsafe, detail) });
+                return Some(Skipped {
+                    protected: true,
+                    ..Skipped::new(file, Reason::Unsafe, detail)
+                });
             } else if let Some(detail) = self.danger(file, &scripts) {
                 return Some(Skipped::new(file, Reason::Unsafe, detail));
             }
@@ -113,9 +120,15 @@ impl Scope<'_> {
 
     fn danger(&self, file: &String, scripts: &[String]) -> Option<String> {
         let own = path::strip(file, self.inside).unwrap_or_default().to_lowercase();
-        let is_ours = [baba_board::DIR, ".agent/runs", ".agent/loop", baba_repo::state::DIR, projection::HANDOFF]
-            .iter()
-            .any(|place| path::strip(&own, &place.to_lowercase()).is_some());
+        let is_ours = [
+            baba_board::DIR,
+            ".agent/runs",
+            ".agent/loop",
+            baba_repo::state::DIR,
+            projection::HANDOFF,
+        ]
+        .iter()
+        .any(|place| path::strip(&own, &place.to_lowercase()).is_some());
         let Workspace { policy, place, .. } = self.workspace;
         if is_ours {
             Some("only the loop writes the board and its records".into())
@@ -127,21 +140,29 @@ impl Scope<'_> {
             Some("it needs a git filter, which the loop does not run".into())
         } else {
             let refusal = policy.judge(&Call::Write(file.clone()), place)?;
-            (refusal.decision == Decision::Block || !self.grants).then(|| format!("the policy's rule {}", refusal.rule))
+            (refusal.decision == Decision::Block || !self.grants)
+                .then(|| format!("the policy's rule {}", refusal.rule))
         }
     }
 
     fn globs(&self) -> Option<GlobSet> {
         let (patterns, mut set) = (stated(self.task), GlobSetBuilder::new());
         for pattern in &patterns {
-            let Some(full) = path::resolve(self.inside, pattern.replace('\\', "/").trim_matches('/')) else {
+            let Some(full) =
+                path::resolve(self.inside, pattern.replace('\\', "/").trim_matches('/'))
+            else {
                 continue;
             };
             // A name such as `[id].tsx` is a file before it is a glob.
-            let anywhere = pattern.starts_with("*.").then(|| path::join(self.inside, &format!("**/{pattern}")));
+            let anywhere = pattern
+                .starts_with("*.")
+                .then(|| path::join(self.inside, &format!("**/{pattern}")));
             for text in [globset::escape(&full), full].into_iter().chain(anywhere) {
                 for text in [path::join(&text, "**"), text] {
-                    let glob = GlobBuilder::new(&text).literal_separator(true).case_insensitive(true).build();
+                    let glob = GlobBuilder::new(&text)
+                        .literal_separator(true)
+                        .case_insensitive(true)
+                        .build();
                     let _ = glob.map(|glob| set.add(glob));
                 }
             }
@@ -154,11 +175,17 @@ impl Scope<'_> {
         let script = |command: &str| {
             let words = shlex::split(command)?;
             let word = words.iter().find(|word| {
-                !word.starts_with('-') && !word.contains('=') && !RUNNERS.contains(&path::name(word))
+                !word.starts_with('-')
+                    && !word.contains('=')
+                    && !RUNNERS.contains(&path::name(word))
             })?;
             let file = path::resolve(self.inside, word)?;
             let is_named = self.task.description.contains(path::name(&file))
-                || self.task.files.iter().any(|own| path::resolve(self.inside, own).as_ref() == Some(&file));
+                || self
+                    .task
+                    .files
+                    .iter()
+                    .any(|own| path::resolve(self.inside, own).as_ref() == Some(&file));
             let checks = CHECKING.iter().any(|part| file.to_lowercase().contains(part));
             (checks && !is_named && !self.added.contains(&file)).then_some(file)
         };

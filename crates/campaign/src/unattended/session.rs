@@ -72,10 +72,16 @@ pub fn wind_up(loops: &Loops, watcher: &dyn Watcher) -> Result<Option<Summary>, 
 
 fn unfinished(loops: &Loops) -> Result<Option<(Account, Config)>, Error> {
     let account = loops.latest()?.filter(|account| !account.is_over());
-    Ok(account.and_then(|account| loops.remembered(&account.origin).map(|config| (account, config))))
+    Ok(account
+        .and_then(|account| loops.remembered(&account.origin).map(|config| (account, config))))
 }
 
-fn listen(loops: &Loops, config: &Config, voice: &Voice<'_>, control: &Control) -> Result<Summary, Error> {
+fn listen(
+    loops: &Loops,
+    config: &Config,
+    voice: &Voice<'_>,
+    control: &Control,
+) -> Result<Summary, Error> {
     if !voice.has_remote() {
         let remedy = "set BABA_TELEGRAM_TOKEN and BABA_TELEGRAM_CHATS";
         return Err(Error::new("--listen has no chat to listen to", remedy));
@@ -98,7 +104,12 @@ fn listen(loops: &Loops, config: &Config, voice: &Voice<'_>, control: &Control) 
     }
 }
 
-fn work(loops: &Loops, config: &Config, voice: &Voice<'_>, control: &Control) -> Result<Summary, Error> {
+fn work(
+    loops: &Loops,
+    config: &Config,
+    voice: &Voice<'_>,
+    control: &Control,
+) -> Result<Summary, Error> {
     let desk = Desk::open(&loops.root, Some(loops.home.clone()));
     let config = &checked(config, &desk)?;
     let yard = Yard::open(&loops.root, &config.options(), control.cancel.clone())?;
@@ -108,7 +119,10 @@ fn work(loops: &Loops, config: &Config, voice: &Voice<'_>, control: &Control) ->
             let Origin { id, delivery, .. } = &account.origin;
             if *delivery != config.delivery {
                 let cause = format!("loop {id} is unfinished, and delivers by {}", delivery.name());
-                return Err(Error::new(cause, "`baba loop resume` goes on, and `baba loop stop` ends it"));
+                return Err(Error::new(
+                    cause,
+                    "`baba loop resume` goes on, and `baba loop stop` ends it",
+                ));
             }
             worker.check(voice)?;
             loops.remember(&account.origin, config)?;
@@ -158,7 +172,8 @@ fn origin(loops: &Loops, config: &Config, git: &Pinned) -> Result<(Origin, Optio
     let head = git
         .head()
         .map_err(|_| Error::new("this repository has no commit to start from", "commit first"))?;
-    let key = getrandom::u64().map_err(|error| Error::new(error, "check the system's source of randomness"))?;
+    let key = getrandom::u64()
+        .map_err(|error| Error::new(error, "check the system's source of randomness"))?;
     let mut origin = Origin {
         version: VERSION,
         id: new_id(loops),
@@ -181,8 +196,14 @@ fn origin(loops: &Loops, config: &Config, git: &Pinned) -> Result<(Origin, Optio
         origin.inherited = last.delivered();
     } else if let Some(tip) = tip.filter(|tip| !config.fresh && is_below(git, &last.tip, tip)) {
         let newer = git.ask(&["rev-list", "--count", &format!("{tip}..{head}")])?;
-        let behind = if newer == "0" { String::new() } else { format!(", and lacks {newer} of your commits") };
-        let note = format!("this builds on {branch}, which is not merged{behind}; --fresh starts from HEAD");
+        let behind = if newer == "0" {
+            String::new()
+        } else {
+            format!(", and lacks {newer} of your commits")
+        };
+        let note = format!(
+            "this builds on {branch}, which is not merged{behind}; --fresh starts from HEAD"
+        );
         (origin.inherited, origin.start) = (last.delivered(), tip);
         origin.base = last.origin.base;
         return Ok((origin, Some(note)));
@@ -197,7 +218,10 @@ fn is_below(git: &Pinned, older: &str, newer: &str) -> bool {
 /// Also by a squash, a rebase or its patches: `head` then has its files.
 fn is_merged(git: &Pinned, last: &Account, head: &str) -> bool {
     let has_its_files = || {
-        let (own, other) = (git.differing(&last.origin.base, &last.tip).ok()?, git.differing(head, &last.tip).ok()?);
+        let (own, other) = (
+            git.differing(&last.origin.base, &last.tip).ok()?,
+            git.differing(head, &last.tip).ok()?,
+        );
         let own: std::collections::BTreeSet<_> = own.iter().collect();
         Some(!other.iter().any(|file| own.contains(file)))
     };

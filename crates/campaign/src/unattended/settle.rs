@@ -13,7 +13,8 @@ impl Engine<'_> {
     /// The open slice, if it has its verdict.
     pub fn settle(&self) -> Result<(), Error> {
         let account = self.journal.account();
-        let Some(open @ Open { work: Some(work), verdict: Some(verdict), .. }) = &account.open else {
+        let Some(open @ Open { work: Some(work), verdict: Some(verdict), .. }) = &account.open
+        else {
             return Ok(());
         };
         let (git, id, serial) = (self.yard.git(), &open.begun.task, open.begun.serial);
@@ -33,7 +34,9 @@ impl Engine<'_> {
         let (gate, account) = (self.gate_of(id)?, self.journal.account());
         let note = format!("{mark} {}", self.outcome(&account, verdict, patch.as_deref()));
         let task = Board::edit(self.desk.root(), |draft| match draft.tasks()?.get(id).cloned() {
-            Some(task) if account.holds(&task) => write(draft, id, fate, &note, work, proof(verdict, gate)).map(Some),
+            Some(task) if account.holds(&task) => {
+                write(draft, id, fate, &note, work, proof(verdict, gate)).map(Some)
+            }
             task => Ok(task),
         })?;
         if fate == Fate::Closed && task.is_some_and(|task| task.status != Status::Completed) {
@@ -55,7 +58,14 @@ impl Engine<'_> {
         Ok(gate.and_then(Result::ok).map(|gate| gate.command))
     }
 
-    fn fate(&self, account: &Account, id: &str, work: &Work, verdict: &Verdict, mark: &str) -> Result<Fate, Error> {
+    fn fate(
+        &self,
+        account: &Account,
+        id: &str,
+        work: &Work,
+        verdict: &Verdict,
+        mark: &str,
+    ) -> Result<Fate, Error> {
         let (board, now) = (self.desk.board(), proof(verdict, self.gate_of(id)?));
         let has_passed = verdict.failure.is_none();
         let stands = |task: &&Task| {
@@ -69,21 +79,32 @@ impl Engine<'_> {
             _ if !has_passed && (is_last_try || work.words.blocked.is_some()) => Fate::Blocked,
             _ if !has_passed => Fate::Retry,
             Delivery::ReportOnly => Fate::Reported,
-            _ if closes && !task.strategic && verdict.sensitive.is_none() && verdict.commit.is_some() => Fate::Closed,
+            _ if closes
+                && !task.strategic
+                && verdict.sensitive.is_none()
+                && verdict.commit.is_some() =>
+            {
+                Fate::Closed
+            }
             _ => Fate::Candidate,
         })
     }
 
     /// For the task's note.
     fn outcome(&self, account: &Account, verdict: &Verdict, patch: Option<&str>) -> String {
-        let mut parts = vec![match (&verdict.failure, &verdict.commit, patch.or(account.branch.as_deref())) {
-            (Some(failure), ..) => format!("failed: {failure}"),
-            (None, None, _) => "its gate passes with no change".into(),
-            (None, Some(commit), Some(place)) => format!("passed: {} in {place}", short(commit)),
-            (None, Some(_), None) => "passed, in a loop that only reports".into(),
-        }];
+        let mut parts =
+            vec![match (&verdict.failure, &verdict.commit, patch.or(account.branch.as_deref())) {
+                (Some(failure), ..) => format!("failed: {failure}"),
+                (None, None, _) => "its gate passes with no change".into(),
+                (None, Some(commit), Some(place)) => {
+                    format!("passed: {} in {place}", short(commit))
+                }
+                (None, Some(_), None) => "passed, in a loop that only reports".into(),
+            }];
         let drift: Vec<_> = verdict.skipped.iter().filter(|it| it.is_drift()).collect();
-        parts.extend(drift.iter().take(3).map(|it| format!("skipped {} ({})", it.path, it.reason.name())));
+        parts.extend(
+            drift.iter().take(3).map(|it| format!("skipped {} ({})", it.path, it.reason.name())),
+        );
         parts.extend((drift.len() > 3).then(|| format!("and {} more", drift.len() - 3)));
         parts.extend(verdict.oversize());
         baba_board::excerpt(&parts.join("; "), 900)
@@ -99,7 +120,8 @@ impl Engine<'_> {
         let others = (2..100).map(|number| format!("{first}-{number}"));
         for name in account.branch.iter().cloned().chain([first.clone()]).chain(others) {
             let full = format!("refs/heads/{name}");
-            let found = git.ask(&["for-each-ref", "--format=%(objectname) %(worktreepath)", &full])?;
+            let found =
+                git.ask(&["for-each-ref", "--format=%(objectname) %(worktreepath)", &full])?;
             let (old, checkout) = found.split_once(' ').unwrap_or_default();
             let is_own = account.branch.as_ref() == Some(&name);
             if old != commit {
@@ -109,7 +131,9 @@ impl Engine<'_> {
                 git.ask(&["update-ref", "-m", "loop", &full, commit, old])?;
             }
             if let Some(old) = account.branch.as_ref().filter(|_| !is_own) {
-                self.voice.warn(&format!("{old} is checked out or was changed, so the loop goes on in {name}"));
+                self.voice.warn(&format!(
+                    "{old} is checked out or was changed, so the loop goes on in {name}"
+                ));
             }
             return if is_own { Ok(()) } else { self.journal.record(Entry::Branched { name }) };
         }
@@ -135,9 +159,14 @@ impl Engine<'_> {
         handoff::write(&self.desk, &account, None)?;
         report::write(self.loops, &account)?;
         let (task, fate) = (&slice.begun.task, slice.settlement.fate);
-        let cause = slice.verdict.failure.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
+        let cause =
+            slice.verdict.failure.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
         let said = format!("{task} {}{cause}", fate.words());
-        if fate == Fate::Retry { self.voice.say(&said) } else { self.voice.alert(&said) }
+        if fate == Fate::Retry {
+            self.voice.say(&said)
+        } else {
+            self.voice.alert(&said)
+        }
         if let Some(size) = slice.verdict.oversize() {
             self.voice.advise("size", &format!("slice {} is {size}", slice.number));
         }
@@ -153,14 +182,20 @@ impl Engine<'_> {
             Some(work) => Some(work.tree.clone()),
             None => self.worker.salvage(&account.shift())?,
         };
-        let patch = tree.map(|tree| self.save_left(&account, &account.tip, &tree)).transpose()?.flatten();
+        let patch =
+            tree.map(|tree| self.save_left(&account, &account.tip, &tree)).transpose()?.flatten();
         if let Some(spent) = self.worker.spent(&account.shift()) {
             self.journal.record(Entry::Spent(spent))?;
         }
         let id = &open.begun.task;
         Board::edit(self.desk.root(), |draft| {
             if draft.tasks()?.get(id).is_some_and(|task| account.holds(task)) {
-                let note = |file| format!("[loop {}] it ended first; the work so far is in {file}", account.origin.id);
+                let note = |file| {
+                    format!(
+                        "[loop {}] it ended first; the work so far is in {file}",
+                        account.origin.id
+                    )
+                };
                 patch.iter().try_for_each(|file| draft.note(id, &note(file)).map(drop))?;
                 draft.reopen(id)?;
             }
@@ -176,7 +211,14 @@ fn proof(verdict: &Verdict, gate: Option<String>) -> Circumstances {
     Circumstances { default_gate: gate, tree_hash }
 }
 
-fn write(draft: &mut Draft, id: &str, fate: Fate, note: &str, work: &Work, now: Circumstances) -> Result<Task, BoardError> {
+fn write(
+    draft: &mut Draft,
+    id: &str,
+    fate: Fate,
+    note: &str,
+    work: &Work,
+    now: Circumstances,
+) -> Result<Task, BoardError> {
     if fate == Fate::Withdrawn {
         return draft.reopen(id);
     }

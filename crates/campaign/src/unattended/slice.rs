@@ -36,7 +36,11 @@ impl Engine<'_> {
         let account = self.journal.account();
         self.move_branch(&account.tip)?;
         let description = baba_board::excerpt(&next.task.description, 200);
-        self.voice.say(&format!("Slice {}: {} {description}", account.slices.len() + 1, next.task.id));
+        self.voice.say(&format!(
+            "Slice {}: {} {description}",
+            account.slices.len() + 1,
+            next.task.id
+        ));
         self.journal.record(Entry::Begun(Begun {
             serial: account.serial + 1,
             task: next.task.id.clone(),
@@ -61,7 +65,9 @@ impl Engine<'_> {
             }
         }
         let account = self.journal.account();
-        if let Some((open, work)) = account.open.as_ref().and_then(|it| Some((it, it.work.as_ref()?))) {
+        if let Some((open, work)) =
+            account.open.as_ref().and_then(|it| Some((it, it.work.as_ref()?)))
+        {
             self.journal.record(Entry::Judged(self.judge(&account, &open.begun, work)?))?;
         }
         Ok(None)
@@ -70,16 +76,19 @@ impl Engine<'_> {
     /// `None` if someone else has taken or changed the task.
     fn claim(&self, account: &Account, id: &str) -> Result<Option<Task>, Error> {
         let claim = Claim { owner: account.owner(), head: Some(account.tip.clone()) };
-        let claimed = Board::edit(self.desk.root(), |draft| match draft.tasks()?.get(id).cloned() {
-            Some(task) if task.status == Status::Planned => {
-                let verified = pick::verified(draft, account)?;
-                draft.start_after(id, &claim, &verified).map(Some)
-            }
-            task => Ok(task.filter(|task| account.holds(task))),
-        });
+        let claimed =
+            Board::edit(self.desk.root(), |draft| match draft.tasks()?.get(id).cloned() {
+                Some(task) if task.status == Status::Planned => {
+                    let verified = pick::verified(draft, account)?;
+                    draft.start_after(id, &claim, &verified).map(Some)
+                }
+                task => Ok(task.filter(|task| account.holds(task))),
+            });
         match claimed {
             // It would be picked again at once, and refused again.
-            Err(BoardError::Refused(objection)) if objection.reason == "dependencies-unmet" => Ok(None),
+            Err(BoardError::Refused(objection)) if objection.reason == "dependencies-unmet" => {
+                Ok(None)
+            }
             claimed => Ok(claimed?),
         }
     }
@@ -99,8 +108,12 @@ impl Engine<'_> {
         let limit = caps.slice_time.min(self.time_left());
         let effort = self.control.within(limit, || self.worker.work(&assignment, self))?;
         self.journal.record(Entry::Spent(effort.spent))?;
-        if effort.spent.cost.is_none() && matches!(effort.ending, Ending::Finished) && account.slices.is_empty() {
-            self.voice.warn("the worker's cost is not known, so only the caps on slices and time hold");
+        if effort.spent.cost.is_none()
+            && matches!(effort.ending, Ending::Finished)
+            && account.slices.is_empty()
+        {
+            self.voice
+                .warn("the worker's cost is not known, so only the caps on slices and time hold");
         }
         let unfinished = match effort.ending {
             Ending::Finished => None,
@@ -145,7 +158,8 @@ impl Person for Engine<'_> {
         match event {
             Event::Notice { text } => self.voice.remark(text),
             Event::Said { text } => {
-                let write = |notes| handoff::write(&self.desk, &self.journal.account(), Some(notes));
+                let write =
+                    |notes| handoff::write(&self.desk, &self.journal.account(), Some(notes));
                 if let Some(Err(error)) = handoff_in(text).map(write) {
                     self.voice.warn(&error.with_remedy());
                 }
@@ -155,6 +169,8 @@ impl Person for Engine<'_> {
     }
 
     fn messages(&self) -> Vec<String> {
-        self.take_messages().inspect_err(|error| self.voice.remark(&error.with_remedy())).unwrap_or_default()
+        self.take_messages()
+            .inspect_err(|error| self.voice.remark(&error.with_remedy()))
+            .unwrap_or_default()
     }
 }

@@ -35,7 +35,8 @@ impl Loops {
             let remedy = "the loop works on commits, so run `git init` and commit first";
             Error::new(format!("{root} is not in a git work tree: {error}"), remedy)
         })?;
-        let home = Home::from_env().ok_or_else(|| Error::new("there is no home folder", "set HOME"))?;
+        let home =
+            Home::from_env().ok_or_else(|| Error::new("there is no home folder", "set HOME"))?;
         let (root, checkout) = (root.canonicalize_utf8().map_err(at(root))?, git.tree().to_owned());
         Ok(Self { dir: Runs::open(&checkout)?.loops(), root, checkout, home })
     }
@@ -79,11 +80,15 @@ impl Loops {
                 _ => return Ok(file),
             }
         }
-        Err(Error::new("a loop is running here already", "see `baba loop status`, or `baba loop stop` it"))
+        Err(Error::new(
+            "a loop is running here already",
+            "see `baba loop status`, or `baba loop stop` it",
+        ))
     }
 
     pub fn is_live(&self) -> bool {
-        let lock = Some(self.path(LOCK)).filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
+        let lock =
+            Some(self.path(LOCK)).filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
         lock.is_some_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
     }
 
@@ -123,15 +128,18 @@ impl Loops {
         }
         let file = self.path(id).join(JOURNAL);
         let headers = lines::read::<Header>(&file, true)?;
-        if let Some(version) = headers.first().and_then(|it| it.version).filter(|it| *it > VERSION) {
-            let cause = format!("loop {id} is in format {version}, and this release reads up to {VERSION}");
+        if let Some(version) = headers.first().and_then(|it| it.version).filter(|it| *it > VERSION)
+        {
+            let cause =
+                format!("loop {id} is in format {version}, and this release reads up to {VERSION}");
             return Err(Error::new(cause, "upgrade baba"));
         }
         let mut lines = lines::read::<Line>(&file, true)?.into_iter();
         let is_hex = |text: &String| text.len() >= 8 && text.bytes().all(|b| b.is_ascii_hexdigit());
         match lines.next().map(|line| line.entry) {
             Some(Entry::Started(origin))
-                if origin.id == id && [&origin.key, &origin.base, &origin.start].into_iter().all(is_hex) =>
+                if origin.id == id
+                    && [&origin.key, &origin.base, &origin.start].into_iter().all(is_hex) =>
             {
                 let mut account = Account::new(origin);
                 lines.for_each(|line| account.apply(line));
@@ -170,7 +178,8 @@ pub(super) struct Journal {
 
 impl Journal {
     pub fn begin(loops: &Loops, origin: Origin) -> Result<Self, Error> {
-        let first = Line { at: Timestamp::now(), milliseconds: 0, entry: Entry::Started(origin.clone()) };
+        let first =
+            Line { at: Timestamp::now(), milliseconds: 0, entry: Entry::Started(origin.clone()) };
         loops.save(&origin.id, JOURNAL, lines::line(&first).as_bytes())?;
         Ok(Self::of(loops, Account::new(origin)))
     }
@@ -198,7 +207,8 @@ impl Journal {
         if matches!(entry, Entry::Resumed) {
             self.clock.set((Instant::now(), self.account().elapsed));
         }
-        let line = Line { at: Timestamp::now(), milliseconds: self.elapsed().as_millis() as u64, entry };
+        let line =
+            Line { at: Timestamp::now(), milliseconds: self.elapsed().as_millis() as u64, entry };
         let written = lines::append(&self.file, &line);
         Rc::make_mut(&mut self.account.borrow_mut()).apply(line);
         written

@@ -155,7 +155,8 @@ impl Summary {
             State::Ended => "Ended",
         };
         let at = self.current.as_ref().map(|task| format!(" at {task}")).unwrap_or_default();
-        let reason = self.reason.as_ref().map(|it| format!(": {}", clip(it, 500).trim_end_matches('.')));
+        let reason =
+            self.reason.as_ref().map(|it| format!(": {}", clip(it, 500).trim_end_matches('.')));
         format!("{state}{at}{}.", reason.unwrap_or_default())
     }
 
@@ -192,10 +193,15 @@ impl SliceSummary {
 
 pub(super) fn progress(account: &Account) -> String {
     let passed = account.slices.iter().filter(|slice| slice.has_passed()).count();
-    let blocked = account.slices.iter().filter(|slice| slice.settlement.fate == Fate::Blocked).count();
-    let mut text = format!("Loop {}: {passed} of {} slices passed", account.origin.id, account.slices.len());
+    let blocked =
+        account.slices.iter().filter(|slice| slice.settlement.fate == Fate::Blocked).count();
+    let mut text =
+        format!("Loop {}: {passed} of {} slices passed", account.origin.id, account.slices.len());
     for (count, what) in [(blocked, "blocked"), (account.regressed.len(), "broken by later work")] {
-        text.extend((count > 0).then(|| format!(", {count} {} {what}", if count == 1 { "task" } else { "tasks" })));
+        text.extend(
+            (count > 0)
+                .then(|| format!(", {count} {} {what}", if count == 1 { "task" } else { "tasks" })),
+        );
     }
     let cost = account.spent().cost.map_or("cost unknown".into(), |cost| format!("${cost:.2}"));
     format!("{text}; {}, {cost}.", in_words(account.elapsed))

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::command::Guest;
 use super::{Order, Solution};
-use crate::outside::{Spent, mask};
 use crate::Error;
 use crate::eval::copy::{Copy, last_words};
+use crate::outside::{Spent, mask};
 
 const PROGRAM: &str = "mini";
 const TRAJECTORY: &str = "trajectory.json";

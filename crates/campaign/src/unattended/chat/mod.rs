@@ -38,17 +38,26 @@ fn variable(name: &str) -> Option<String> {
 /// The address is a secret, so no error shows it.
 fn client(variable: &str, url: &str) -> Result<ureq::Agent, Error> {
     let uri = url.parse::<Uri>().ok().filter(|uri| {
-        uri.scheme_str() == Some("https") || uri.scheme_str() == Some("http") && baba_http::is_loopback(uri)
+        uri.scheme_str() == Some("https")
+            || uri.scheme_str() == Some("http") && baba_http::is_loopback(uri)
     });
-    let uri = uri.ok_or_else(|| Error::new(format!("{variable} is no address"), "give https, or http on loopback"))?;
-    let certificates = self::variable("SSL_CERT_FILE").map(|file| std::fs::read(file).unwrap_or_default());
+    let uri = uri.ok_or_else(|| {
+        Error::new(format!("{variable} is no address"), "give https, or http on loopback")
+    })?;
+    let certificates =
+        self::variable("SSL_CERT_FILE").map(|file| std::fs::read(file).unwrap_or_default());
     let config = baba_http::client(baba_http::is_loopback(&uri), certificates.as_deref())
         .map_err(|error| Error::new(error, "correct it, or unset it"))?;
     Ok(config.build().into())
 }
 
 /// The status and the body.
-fn post(agent: &ureq::Agent, url: &str, body: &serde_json::Value, limit: Duration) -> Result<(u16, String), String> {
+fn post(
+    agent: &ureq::Agent,
+    url: &str,
+    body: &serde_json::Value,
+    limit: Duration,
+) -> Result<(u16, String), String> {
     let request = agent.post(url).config().timeout_global(Some(limit)).build();
     let sent = request.content_type("application/json").send(body.to_string());
     let mut response = sent.map_err(|error| match error {
@@ -62,32 +71,43 @@ fn post(agent: &ureq::Agent, url: &str, body: &serde_json::Value, limit: Duratio
 impl Chat {
     /// Nothing is sent anywhere unless a variable says so.
     pub fn from_env(loops: &Loops, config: &Config, watcher: &dyn Watcher) -> Result<Self, Error> {
-        let webhook = variable(WEBHOOK).map(|url| Ok::<_, Error>((client(WEBHOOK, &url)?, url))).transpose()?;
+        let webhook = variable(WEBHOOK)
+            .map(|url| Ok::<_, Error>((client(WEBHOOK, &url)?, url)))
+            .transpose()?;
         let telegram = Telegram::from_env()?;
         if webhook.is_none() && telegram.is_none() {
             return Ok(Self::default());
         }
-        let ((outbox, texts), (complain, troubles), (sending, sent)) = (mpsc::channel(), mpsc::channel(), mpsc::channel());
+        let ((outbox, texts), (complain, troubles), (sending, sent)) =
+            (mpsc::channel(), mpsc::channel(), mpsc::channel());
         if let Some(telegram) = &telegram {
             let mut remote = Remote::new(telegram.clone(), loops.clone(), config.clone());
             match remote.skip_old() {
-                Err(failure) if failure.is_denial => return Err(Error::new(failure, "check BABA_TELEGRAM_TOKEN")),
+                Err(failure) if failure.is_denial => {
+                    return Err(Error::new(failure, "check BABA_TELEGRAM_TOKEN"));
+                }
                 Err(failure) => watcher.see(News::Warning(&failure.to_string())),
                 Ok(()) => {}
             }
             let complain = complain.clone();
             std::thread::spawn(move || remote.serve(&complain));
         }
-        let (has_remote, name) = (telegram.is_some(), loops.checkout.file_name().unwrap_or_default().to_owned());
+        let (has_remote, name) =
+            (telegram.is_some(), loops.checkout.file_name().unwrap_or_default().to_owned());
         std::thread::spawn(move || {
             let _sending: Sender<()> = sending;
             let mut last: Option<Instant> = None;
             while let Ok(first) = texts.recv() {
-                std::thread::sleep(last.map_or(Duration::ZERO, |at| PACE.saturating_sub(at.elapsed())));
+                std::thread::sleep(
+                    last.map_or(Duration::ZERO, |at| PACE.saturating_sub(at.elapsed())),
+                );
                 let all: Vec<String> = [first].into_iter().chain(texts.try_iter()).collect();
                 let text = format!("{name}: {}", newest(&all));
-                let mut failures = telegram.as_ref().map(|it| it.broadcast(&text)).unwrap_or_default();
-                failures.extend(webhook.as_ref().and_then(|(agent, url)| call(agent, url, &text).err()));
+                let mut failures =
+                    telegram.as_ref().map(|it| it.broadcast(&text)).unwrap_or_default();
+                failures.extend(
+                    webhook.as_ref().and_then(|(agent, url)| call(agent, url, &text).err()),
+                );
                 failures.into_iter().for_each(|failure| drop(complain.send(failure)));
                 last = Some(Instant::now());
             }
@@ -117,9 +137,12 @@ impl Chat {
 /// As many of the latest as one message holds.
 fn newest(texts: &[String]) -> String {
     let mut room = MOST_CHARS - 100;
-    let fits = |text: &&String| room.checked_sub(text.chars().count() + 1).map(|left| room = left).is_some();
+    let fits = |text: &&String| {
+        room.checked_sub(text.chars().count() + 1).map(|left| room = left).is_some()
+    };
     let (older, kept) = texts.split_at(texts.len() - texts.iter().rev().take_while(fits).count());
-    let note = (!older.is_empty()).then(|| format!("({} earlier alerts are left out)", older.len()));
+    let note =
+        (!older.is_empty()).then(|| format!("({} earlier alerts are left out)", older.len()));
     note.iter().chain(kept).cloned().collect::<Vec<_>>().join("\n")
 }
 

@@ -68,10 +68,14 @@ impl Remote {
         let Some(offset) = self.offset else { return self.skip_old() };
         for update in self.telegram.updates(offset, POLL_SECONDS)? {
             self.offset = Some(update.update_id.saturating_add(1));
-            let is_order = |it: &Message| self.telegram.allows(it.chat.id) && it.forward_origin.is_none();
+            let is_order =
+                |it: &Message| self.telegram.allows(it.chat.id) && it.forward_origin.is_none();
             let Some(message) = update.message.filter(is_order) else { continue };
-            if let Some(text) = message.text.as_deref().and_then(|text| text.trim().strip_prefix('/')) {
-                let answer = self.answer(text, &message).unwrap_or_else(|error| error.with_remedy());
+            if let Some(text) =
+                message.text.as_deref().and_then(|text| text.trim().strip_prefix('/'))
+            {
+                let answer =
+                    self.answer(text, &message).unwrap_or_else(|error| error.with_remedy());
                 self.telegram.send(message.chat.id, &baba_gates::mask_prose(&answer))?;
             }
         }
@@ -85,7 +89,10 @@ impl Remote {
         let desk = Desk::open(&self.loops.root, Some(self.loops.home.clone()));
         let order = |order, answer: &str| self.loops.send(&order).map(|()| answer.to_owned());
         match (command.as_str(), argument.trim()) {
-            ("status", _) => Ok(self.loops.summary(None)?.map_or("No loop has run yet.".into(), |it| it.headline())),
+            ("status", _) => Ok(self
+                .loops
+                .summary(None)?
+                .map_or("No loop has run yet.".into(), |it| it.headline())),
             ("pause", _) => order(Order::Pause, "It pauses once this slice is over."),
             ("resume", _) => order(Order::Resume, "It goes on."),
             ("start", "loop") => order(Order::Start { task: None }, "It works through the board."),
@@ -93,12 +100,19 @@ impl Remote {
             ("start", given) if !given.is_empty() => {
                 let Task { id, status, .. } = desk.board().find_live(given)?;
                 if status != Status::Planned {
-                    return Ok(format!("{id} is {status}, and only a planned task can be started."));
+                    return Ok(format!(
+                        "{id} is {status}, and only a planned task can be started."
+                    ));
                 }
-                order(Order::Start { task: Some(id.clone()) }, &format!("{id} is next, once it is ready."))
+                order(
+                    Order::Start { task: Some(id.clone()) },
+                    &format!("{id} is next, once it is ready."),
+                )
             }
             ("checkpoint", _) => match self.loops.latest()? {
-                Some(account) => handoff::write(&desk, &account, None).map(|()| "The handoff is written.".into()),
+                Some(account) => {
+                    handoff::write(&desk, &account, None).map(|()| "The handoff is written.".into())
+                }
                 None => Ok("No loop has run yet.".into()),
             },
             ("close", given) if !given.is_empty() => self.offer(&desk, given, message),
@@ -108,10 +122,15 @@ impl Remote {
     }
 
     /// A loop's candidate is judged on its branch, and any other on the checkout.
-    fn grounds(&self, desk: &Desk, task: &Task) -> Result<(Circumstances, Option<Sensitivity>), Error> {
+    fn grounds(
+        &self,
+        desk: &Desk,
+        task: &Task,
+    ) -> Result<(Circumstances, Option<Sensitivity>), Error> {
         let board = desk.board();
         let record = board.verifications()?.get(&task.candidate);
-        let account = task.owner.strip_prefix(OWNER).and_then(|id| self.loops.find(Some(id)).ok()?);
+        let account =
+            task.owner.strip_prefix(OWNER).and_then(|id| self.loops.find(Some(id)).ok()?);
         let Some((record, account)) = record.zip(account) else {
             return Ok((desk.circumstances()?, rationale::found(task, desk.root())));
         };
@@ -141,13 +160,15 @@ impl Remote {
         let number = getrandom::u32().map_err(|error| Error::new(error, "try again"))?;
         let code = format!("{:06}", number % 1_000_000);
         let answer = format!("{packet}To close it, send /confirm {code} within five minutes.");
-        self.offer = Some(Offer { to: sender(message), code, task: task.id, packet, made: Instant::now() });
+        self.offer =
+            Some(Offer { to: sender(message), code, task: task.id, packet, made: Instant::now() });
         Ok(answer)
     }
 
     fn confirm(&mut self, desk: &Desk, code: &str, message: &Message) -> Result<String, Error> {
         let offer = self.offer.take_if(|offer| offer.to == sender(message));
-        let Some(offer) = offer.filter(|it| it.code == code && it.made.elapsed() < CODE_LIFE) else {
+        let Some(offer) = offer.filter(|it| it.code == code && it.made.elapsed() < CODE_LIFE)
+        else {
             return Ok("That confirms nothing. Send /close ID for a new code.".into());
         };
         let task = desk.board().find_live(&offer.task)?;
@@ -155,9 +176,14 @@ impl Remote {
             return Ok(format!("{0} has changed since. Send /close {0} again.", task.id));
         }
         let who = message.from.as_ref().unwrap_or(&message.chat);
-        let closer = Closer::Person(format!("{} on Telegram", who.username.clone().unwrap_or(who.id.to_string())));
+        let closer = Closer::Person(format!(
+            "{} on Telegram",
+            who.username.clone().unwrap_or(who.id.to_string())
+        ));
         let (now, sensitivity) = self.grounds(desk, &task)?;
-        Board::edit(desk.root(), |draft| draft.complete(&task.id, &now, sensitivity.as_ref(), &closer))?;
+        Board::edit(desk.root(), |draft| {
+            draft.complete(&task.id, &now, sensitivity.as_ref(), &closer)
+        })?;
         Ok(format!("{} is closed.", task.id))
     }
 }

@@ -73,13 +73,22 @@ impl Telegram {
     pub fn from_env() -> Result<Option<Self>, Error> {
         let Some(token) = variable(TOKEN) else { return Ok(None) };
         if !token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b":_-".contains(&byte)) {
-            return Err(Error::new(format!("{TOKEN} holds a character that no token has"), "set it to the token alone"));
+            return Err(Error::new(
+                format!("{TOKEN} holds a character that no token has"),
+                "set it to the token alone",
+            ));
         }
         let listed = variable(CHATS).unwrap_or_default();
         let ids = listed.split([',', ' ']).filter(|id| !id.is_empty()).map(|id| id.parse().ok());
-        let chats = ids.collect::<Option<Vec<i64>>>().filter(|chats| !chats.is_empty()).ok_or_else(|| {
-            Error::new(format!("{CHATS} does not list chats"), "set it to their numeric ids, with commas between")
-        })?;
+        let chats = ids
+            .collect::<Option<Vec<i64>>>()
+            .filter(|chats| !chats.is_empty())
+            .ok_or_else(|| {
+                Error::new(
+                    format!("{CHATS} does not list chats"),
+                    "set it to their numeric ids, with commas between",
+                )
+            })?;
         let url = variable(URL).unwrap_or_else(|| "https://api.telegram.org".into());
         let base = format!("{}/bot{token}", url.trim_end_matches('/'));
         Ok(Some(Self { agent: client(URL, &url)?, base, chats }))
@@ -89,7 +98,12 @@ impl Telegram {
         self.chats.contains(&chat)
     }
 
-    fn call<T: DeserializeOwned>(&self, method: &str, body: &serde_json::Value, limit: Duration) -> Result<T, Failure> {
+    fn call<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        body: &serde_json::Value,
+        limit: Duration,
+    ) -> Result<T, Failure> {
         let (status, text) = post(&self.agent, &format!("{}/{method}", self.base), body, limit)
             .map_err(|cause| Failure { cause, is_denial: false, retry_after: None })?;
         let (description, parameters) = match serde_json::from_str(&text) {
@@ -98,11 +112,14 @@ impl Telegram {
             Err(_) => (None, None),
         };
         let token = self.base.rsplit("/bot").next().unwrap_or_default();
-        let said = baba_board::excerpt(&description.unwrap_or_default().replace(token, "****"), 200);
+        let said =
+            baba_board::excerpt(&description.unwrap_or_default().replace(token, "****"), 200);
         Err(Failure {
             cause: format!("{status} {said}").trim_end().to_owned(),
             is_denial: matches!(status, 401 | 404),
-            retry_after: parameters.and_then(|it| it.retry_after).map(|s| Duration::from_secs(s.min(LONGEST_WAIT))),
+            retry_after: parameters
+                .and_then(|it| it.retry_after)
+                .map(|s| Duration::from_secs(s.min(LONGEST_WAIT))),
         })
     }
 
@@ -131,6 +148,10 @@ impl Telegram {
 
     /// Gives the failures.
     pub fn broadcast(&self, text: &str) -> Vec<String> {
-        self.chats.iter().filter_map(|chat| self.send(*chat, text).err()).map(|it| it.to_string()).collect()
+        self.chats
+            .iter()
+            .filter_map(|chat| self.send(*chat, text).err())
+            .map(|it| it.to_string())
+            .collect()
     }
 }

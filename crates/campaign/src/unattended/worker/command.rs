@@ -15,7 +15,15 @@ const CLAUDE: &str = r#"claude --print --output-format json --permission-mode ac
 const CODEX: &str = "codex exec --sandbox workspace-write --json";
 /// How the names begin of the variables that are the loop's own, or that lead to the checkout.
 const WITHHELD: [&str; 9] = [
-    "BABA_TELEGRAM_", "BABA_WEBHOOK_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "PWD", "OLDPWD", "CLAUDECODE",
+    "BABA_TELEGRAM_",
+    "BABA_WEBHOOK_",
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "PWD",
+    "OLDPWD",
+    "CLAUDECODE",
 ];
 /// The loop's own clock ends it sooner.
 const NO_LIMIT: Duration = Duration::from_secs(31 * 86_400);
@@ -30,21 +38,36 @@ pub(super) fn template(given: &str, options: &Options) -> String {
 }
 
 impl Worker {
-    pub(super) fn run_command(&self, template: &str, assignment: &Assignment, person: &dyn Person) -> Result<Effort, Error> {
+    pub(super) fn run_command(
+        &self,
+        template: &str,
+        assignment: &Assignment,
+        person: &dyn Person,
+    ) -> Result<Effort, Error> {
         let Assignment { shift, prompt, money, spent, .. } = assignment;
         let stage = self.yard.stage(shift, person)?;
         let left = self.options.limits().cost.min(*money) - spent.cost.unwrap_or(0.0);
-        let options = Options { max_cost: Some((left * 100.0).ceil().max(1.0) / 100.0), ..self.options.clone() };
+        let options = Options {
+            max_cost: Some((left * 100.0).ceil().max(1.0) / 100.0),
+            ..self.options.clone()
+        };
         let (command, own) = outside::command(template, prompt, &options, stage.temp())?;
         let mut variables = outside::environment();
-        variables.retain(|(name, _)| !stage.sets(name) && !WITHHELD.iter().any(|start| name.starts_with(start)));
+        variables.retain(|(name, _)| {
+            !stage.sets(name) && !WITHHELD.iter().any(|start| name.starts_with(start))
+        });
         variables.extend(own);
         variables.push(("BABA_AGENT".into(), "loop".into()));
         // The stage's own folders first, and then all of the user's.
         let command = format!("PATH=\"$PATH:$BABA_USER_PATH\"\n{command}");
         variables.push(("BABA_USER_PATH".into(), std::env::var("PATH").unwrap_or_default()));
         let pairs: Vec<_> = variables.iter().map(|(name, value)| (&**name, &**value)).collect();
-        let job = Job { network: true, stdin: Some(prompt.as_bytes()), variables: &pairs, ..Job::new(&command, NO_LIMIT) };
+        let job = Job {
+            network: true,
+            stdin: Some(prompt.as_bytes()),
+            variables: &pairs,
+            ..Job::new(&command, NO_LIMIT)
+        };
         let ran = stage.run(&job)?;
 
         let mask = |text: &str| baba_gates::mask_prose(&outside::mask(text, &variables));
@@ -68,14 +91,21 @@ impl Worker {
         let ending = match (exit, Kind::of(&last)) {
             _ if ran.ending == baba_sandbox::Ending::Cancelled => Ending::Cancelled,
             // Some say that they are out of quota, and exit as if all were well.
-            (None, kind @ Kind::Quota(_)) if is_idle && last.len() < 200 && last.lines().count() == 1 => {
+            (None, kind @ Kind::Quota(_))
+                if is_idle && last.len() < 200 && last.lines().count() == 1 =>
+            {
                 Ending::Fault(Fault { cause, kind })
             }
             (None, _) => Ending::Finished,
-            _ if printed.is_at_limit && own.cost.is_some_and(|cost| cost + spent.cost.unwrap_or(0.0) >= *money) => {
+            _ if printed.is_at_limit
+                && own.cost.is_some_and(|cost| cost + spent.cost.unwrap_or(0.0) >= *money) =>
+            {
                 Ending::OutOfMoney
             }
-            (_, kind) if printed.is_at_limit || kind == Kind::Other && (!is_idle || last.contains("BLOCKED:")) => {
+            (_, kind)
+                if printed.is_at_limit
+                    || kind == Kind::Other && (!is_idle || last.contains("BLOCKED:")) =>
+            {
                 Ending::Unfinished(format!("the worker gave up ({cause})"))
             }
             (_, kind) => Ending::Fault(Fault { cause, kind }),

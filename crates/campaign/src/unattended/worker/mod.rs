@@ -55,11 +55,18 @@ pub(super) enum Ending {
 }
 
 impl Worker {
-    pub fn of(config: &Config, loops: &Loops, gates: &Yard, control: &Control) -> Result<Self, Error> {
+    pub fn of(
+        config: &Config,
+        loops: &Loops,
+        gates: &Yard,
+        control: &Control,
+    ) -> Result<Self, Error> {
         let settings = Options::of(&gates.workspace().user.agent, &loops.home);
         let options = match config.worker {
             // The model in the settings is our own agent's.
-            Some(_) => config.options().or(Options { max_cost: settings.max_cost, ..Options::default() }),
+            Some(_) => {
+                config.options().or(Options { max_cost: settings.max_cost, ..Options::default() })
+            }
             None => config.options().or(settings),
         };
         // A devcontainer's command was approved for the sandbox only.
@@ -115,15 +122,23 @@ impl Worker {
         }
         let report = baba_agent::close(&self.loops.checkout, &shift.id)?;
         if report.worktree.is_some() {
-            return Err(Error::new(report.reason.unwrap_or_default(), "mend that, and run `baba loop resume`"));
+            return Err(Error::new(
+                report.reason.unwrap_or_default(),
+                "mend that, and run `baba loop resume`",
+            ));
         }
-        Ok(self.yard.git().ask(&["rev-parse", &format!("refs/heads/agent/{}^{{tree}}", shift.id)]).ok())
+        Ok(self
+            .yard
+            .git()
+            .ask(&["rev-parse", &format!("refs/heads/agent/{}^{{tree}}", shift.id)])
+            .ok())
     }
 
     /// Removes the worktree and the run's own branch. The caller has saved what they held.
     pub fn forget(&self, shift: &Shift) -> Result<(), Error> {
         self.yard.clear(&shift.id)?;
-        let _ = self.yard.git().ask(&["branch", "--delete", "--force", &format!("agent/{}", shift.id)]);
+        let _ =
+            self.yard.git().ask(&["branch", "--delete", "--force", &format!("agent/{}", shift.id)]);
         baba_agent::forget(&self.loops.home, &shift.id);
         Ok(())
     }

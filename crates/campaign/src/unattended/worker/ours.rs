@@ -36,7 +36,10 @@ impl Person for Listener<'_> {
 impl Worker {
     pub(super) fn check_model(&self) -> Result<(), Error> {
         let choice = self.options.choice().map_err(|error| {
-            let remedy = format!("{}; or bring your own worker with --agent", error.remedy().unwrap_or_default());
+            let remedy = format!(
+                "{}; or bring your own worker with --agent",
+                error.remedy().unwrap_or_default()
+            );
             Error::new(&error, remedy)
         })?;
         match Model::connect(&choice, &|name| std::env::var(name).ok(), &self.cancel) {
@@ -45,7 +48,11 @@ impl Worker {
         }
     }
 
-    pub(super) fn run_agent(&self, assignment: &Assignment, person: &dyn Person) -> Result<Effort, Error> {
+    pub(super) fn run_agent(
+        &self,
+        assignment: &Assignment,
+        person: &dyn Person,
+    ) -> Result<Effort, Error> {
         let own_cap = self.options.limits().cost;
         let options = Options {
             check: Some(assignment.gate.clone()),
@@ -54,7 +61,9 @@ impl Worker {
             ..self.options.clone()
         };
         let listener = Listener { person, failure: Cell::new(None) };
-        let run = |start| baba_agent::run(&self.loops.root, start, options, &listener, self.cancel.clone());
+        let run = |start| {
+            baba_agent::run(&self.loops.root, start, options, &listener, self.cancel.clone())
+        };
         let outcome = match self.report(&assignment.shift) {
             Some(report) if report.status == Status::Done => Ok(report),
             Some(report) => {
@@ -84,15 +93,23 @@ impl Worker {
     }
 }
 
-fn ending(report: &Report, failure: Option<(&str, Option<Duration>)>, is_last_money: bool) -> Ending {
+fn ending(
+    report: &Report,
+    failure: Option<(&str, Option<Duration>)>,
+    is_last_money: bool,
+) -> Ending {
     let cause = report.reason.as_deref().unwrap_or_default();
     match (report.status, failure) {
         (Status::Done, _) => Ending::Finished,
         (Status::Cancelled, _) => Ending::Cancelled,
         (Status::Budget, _) if is_last_money && cause.contains("--max-cost") => Ending::OutOfMoney,
         // A full window is the agent's own doing.
-        (Status::Budget, _) | (_, Some(("context_overflow", _))) => Ending::Unfinished(clip(cause, 400)),
-        (_, Some((_, Some(wait)))) if wait > LONG_WAIT => fault(cause, Some(Kind::Quota(Some(wait)))),
+        (Status::Budget, _) | (_, Some(("context_overflow", _))) => {
+            Ending::Unfinished(clip(cause, 400))
+        }
+        (_, Some((_, Some(wait)))) if wait > LONG_WAIT => {
+            fault(cause, Some(Kind::Quota(Some(wait))))
+        }
         (_, Some(("retries_exhausted" | "not_listening", wait))) => match Kind::of(cause) {
             Kind::Quota(stated) => fault(cause, Some(Kind::Quota(wait.or(stated)))),
             _ => fault(cause, Some(Kind::Transient(wait))),

@@ -73,7 +73,8 @@ impl From<Tokens> for Usage {
 
 impl Printed {
     pub fn of(output: &str) -> Self {
-        let lines: Vec<Line> = output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        let lines: Vec<Line> =
+            output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
         if lines.is_empty() {
             return Self { said: vec![output.to_owned()], ..Self::default() };
         }
@@ -82,16 +83,24 @@ impl Printed {
             match line {
                 Line::Result { subtype, is_error, result, num_turns, total_cost_usd, usage } => {
                     let cost = total_cost_usd.filter(|cost| *cost >= 0.0);
-                    printed.spent = printed.spent.and(Spent { turns: num_turns, tokens: usage.map(Usage::from), cost });
+                    printed.spent = printed.spent.and(Spent {
+                        turns: num_turns,
+                        tokens: usage.map(Usage::from),
+                        cost,
+                    });
                     printed.is_at_limit = subtype.starts_with("error_max_");
                     match is_error || subtype.starts_with("error") {
                         true => printed.error = result.or(Some(subtype)),
                         false => printed.said.extend(result),
                     }
                 }
-                Line::Item { item } => printed.said.extend(item.text.filter(|_| item.r#type == "agent_message")),
+                Line::Item { item } => {
+                    printed.said.extend(item.text.filter(|_| item.r#type == "agent_message"))
+                }
                 Line::Completed { usage } => {
-                    printed.spent = printed.spent.and(Spent { tokens: usage.map(Usage::from), ..Spent::default() });
+                    printed.spent = printed
+                        .spent
+                        .and(Spent { tokens: usage.map(Usage::from), ..Spent::default() });
                 }
                 Line::Failed { error } => printed.error = Some(error.message),
             }

@@ -98,7 +98,8 @@ pub enum Command {
 }
 
 fn deliveries() -> impl TypedValueParser<Value = Delivery> {
-    let named = |name: String| Delivery::ALL.into_iter().find(|it| it.name() == name).unwrap_or_default();
+    let named =
+        |name: String| Delivery::ALL.into_iter().find(|it| it.name() == name).unwrap_or_default();
     PossibleValuesParser::new(Delivery::ALL.map(Delivery::name)).map(named)
 }
 

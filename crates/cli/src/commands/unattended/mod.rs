@@ -30,14 +30,16 @@ impl Watcher for Ui {
 
 pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     let loops = &Loops::open(&super::board::root()?).map_err(failure)?;
-    let send = |order, answer| loops.send(&order).map_err(failure).and_then(|()| reply(true, answer, ui));
+    let send =
+        |order, answer| loops.send(&order).map_err(failure).and_then(|()| reply(true, answer, ui));
     match &args.command {
-        None if args.flags.events => {
-            Err(Failure::input("the loop has no --events").hint("`baba loop status --json` says where it stands"))
-        }
+        None if args.flags.events => Err(Failure::input("the loop has no --events")
+            .hint("`baba loop status --json` says where it stands")),
         None => ended(unattended::run(loops, &args.config(global), ui, cancellation()?), ui),
         Some(Command::Status { id }) => status(loops, id.as_deref(), ui),
-        Some(Command::Pause) if loops.is_live() => send(Order::Pause, "It pauses once this slice is over."),
+        Some(Command::Pause) if loops.is_live() => {
+            send(Order::Pause, "It pauses once this slice is over.")
+        }
         Some(Command::Pause) => Err(none_running()),
         Some(Command::Resume) if loops.is_live() => send(Order::Resume, "It goes on."),
         Some(Command::Resume) => ended(unattended::resume(loops, ui, cancellation()?), ui),
@@ -51,7 +53,11 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         },
         Some(Command::Rehearse { id }) => {
             let rehearsal = unattended::rehearse(loops, id.as_deref()).map_err(failure)?;
-            if ui.wants_json() { ui.json(&rehearsal) } else { ui.print(&view::rehearsal(&rehearsal)) }?;
+            if ui.wants_json() {
+                ui.json(&rehearsal)
+            } else {
+                ui.print(&view::rehearsal(&rehearsal))
+            }?;
             Ok(if rehearsal.ready { Outcome::Fine } else { Outcome::Failed })
         }
     }
@@ -67,7 +73,11 @@ fn reply(queued: bool, message: &str, ui: &Ui) -> Result<Outcome, Failure> {
         queued: bool,
         message: &'a str,
     }
-    if ui.wants_json() { ui.json(&Reply { queued, message }) } else { ui.print(&format!("{message}\n")) }?;
+    if ui.wants_json() {
+        ui.json(&Reply { queued, message })
+    } else {
+        ui.print(&format!("{message}\n"))
+    }?;
     Ok(Outcome::Fine)
 }
 

@@ -19,7 +19,9 @@ pub fn summary(summary: &Summary) -> String {
     page.blank();
     for slice in &last {
         let (style, fate) = match slice.fate {
-            _ if summary.regressed.contains(&slice.task) => (BAD, "passed, but later work has broken it"),
+            _ if summary.regressed.contains(&slice.task) => {
+                (BAD, "passed, but later work has broken it")
+            }
             Fate::Blocked => (BAD, slice.fate.words()),
             fate => (if fate.has_passed() { GOOD } else { WARN }, fate.words()),
         };
@@ -40,13 +42,22 @@ pub fn summary(summary: &Summary) -> String {
     }
     page.blank();
     let queued = (summary.queued_messages > 0).then(|| summary.queued_messages.to_string());
-    let places = [("Branch:", &summary.branch), ("Report:", &summary.report), ("Messages waiting:", &queued)];
+    let places = [
+        ("Branch:", &summary.branch),
+        ("Report:", &summary.report),
+        ("Messages waiting:", &queued),
+    ];
     for (label, text) in places {
         text.iter().for_each(|text| page.labelled(BOLD, label, text));
     }
     summary.unfinished.iter().for_each(|patch| page.labelled(BOLD, "Unfinished work:", patch));
-    let waiting = last.iter().filter(|it| it.fate == Fate::Candidate && !summary.regressed.contains(&it.task));
-    let steps = next(summary, &waiting.map(|slice| baba_profile::quote(&slice.task)).collect::<Vec<_>>().join(" "));
+    let waiting = last
+        .iter()
+        .filter(|it| it.fate == Fate::Candidate && !summary.regressed.contains(&it.task));
+    let steps = next(
+        summary,
+        &waiting.map(|slice| baba_profile::quote(&slice.task)).collect::<Vec<_>>().join(" "),
+    );
     if !steps.is_empty() {
         page.heading(BOLD, "Next");
         steps.iter().for_each(|step| page.line(&format!("  {}", paint(CODE, step))));
@@ -57,9 +68,13 @@ pub fn summary(summary: &Summary) -> String {
 fn next(summary: &Summary, waiting: &str) -> Vec<String> {
     let has_work = summary.slices.iter().any(|slice| slice.commit.is_some());
     let mut steps = match (summary.state, summary.delivery, &summary.id) {
-        (State::Paused | State::Interrupted, ..) => return vec!["baba loop resume   # or: baba loop stop".into()],
+        (State::Paused | State::Interrupted, ..) => {
+            return vec!["baba loop resume   # or: baba loop stop".into()];
+        }
         (State::Running | State::Sleeping, ..) => return Vec::new(),
-        (_, Some(Delivery::PatchArtifact), Some(id)) if has_work => vec![format!("git am .agent/loop/{id}/patches/*")],
+        (_, Some(Delivery::PatchArtifact), Some(id)) if has_work => {
+            vec![format!("git am .agent/loop/{id}/patches/*")]
+        }
         _ => Vec::from_iter(summary.branch.iter().filter(|_| has_work).flat_map(|branch| {
             [format!("git log --patch ..{branch}"), format!("git merge {branch}")]
         })),
