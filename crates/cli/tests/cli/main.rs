@@ -37,6 +37,7 @@ mod scripted_model;
 mod stats;
 mod team_guides;
 mod terminal;
+mod unattended;
 mod undo;
 mod verified;
 mod walk;

@@ -3,7 +3,7 @@
 #![cfg(unix)]
 
 mod context;
-mod launch;
+pub mod launch;
 mod mcp;
 
 use std::path::Path;

@@ -3,10 +3,10 @@
 use crate::project::{Project, run};
 use crate::samples::depot;
 
-const CI: &str = ".github/workflows/ci.yml";
+pub const CI: &str = ".github/workflows/ci.yml";
 
 /// `.ci/run` installs actionlint, and there its absence is a failure.
-fn lint(project: &Project) {
+pub fn lint(project: &Project) {
     if project.command("actionlint").arg("-version").output().is_ok() {
         run(project.command("actionlint").arg(CI)).exits(0);
     } else {
