@@ -99,6 +99,10 @@ impl Arm {
         let shown = self.solver.shown();
         let program =
             shown.split_whitespace().find(|word| !word.contains('=')).map(baba_repo::path::name);
+        // The name is typed on later command lines.
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        let program =
+            program.and_then(|word| word.split(|c| !is_plain(c)).find(|it| !it.is_empty()));
         let (model, harness) = (
             self.model(),
             match self.harness {

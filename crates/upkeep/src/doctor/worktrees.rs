@@ -36,7 +36,7 @@ pub(super) fn check(patient: &Patient<'_>) -> Found {
             Standing::Loop(checkout) => Problem::warning(
                 "loop-interrupted",
                 format!("A loop in {checkout} was killed, and left {name}"),
-                "Go on with `baba loop`, or commit the work to a branch and remove the worktree",
+                "Go on with `baba loop resume`, end it with `baba loop stop`, or commit the work to a branch",
             )
             .run(rescue),
             Standing::Stranded => Problem::warning(

@@ -47,8 +47,8 @@ fn the_figures_are_those_of_the_textbook() {
 #[test]
 fn a_small_lead_is_not_called_a_difference() {
     let text = eval(&recorded("guided", [10, 3, 6, 11]), &["compare"]).exits(0).stdout;
-    has(&text, "pass@1 This sample cannot tell them apart: +10 points");
-    has(&text, "turns  Lower");
+    has(&text, "pass@1  This sample cannot tell them apart: +10 points");
+    has(&text, "turns   Lower");
     assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
 }
 
@@ -58,7 +58,7 @@ fn the_page_stands_alone_and_names_stay_text() {
     assert!(!eval(&project, &["compare"]).exits(0).stdout.contains('\u{1b}'));
     let page = project.read("eval/compare.html");
     has(&page, "<svg");
-    has(&page, "&lt;script&gt;");
+    has(&page, "&#60;script&#62;");
     assert!(!["<script", "src=", "href=", "NaN"].iter().any(|part| page.contains(part)), "{page}");
     has(eval(&project, &["compare", "bare", "other"]).exits(2).stderr, "the arms are: bare");
 }
