@@ -30,7 +30,7 @@ fn a_milestone_comes_through_a_rate_limit_a_kill_and_a_task_that_cannot_pass() {
         add(&project, name, &[&["--milestone", "launch"], &needs[..]].concat());
     }
     add(&project, "flag", &[]);
-    project.json(&["board", "handoff", "--context", "The yard shuts at six."]);
+    project.json(&["board", "checkpoint", "The yard shuts at six."]);
     project.commit();
     let refusals = AtomicUsize::new(0);
     let model = Model::answering(move |request| match place(request) {
