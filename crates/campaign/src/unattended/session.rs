@@ -115,14 +115,17 @@ fn work(
     let yard = Yard::open(&loops.root, &config.options(), control.cancel.clone())?;
     let worker = Worker::of(config, loops, &yard, control)?;
     let journal = match unfinished(loops)? {
-        Some((account, _)) => {
-            let Origin { id, delivery, .. } = &account.origin;
-            if *delivery != config.delivery {
-                let cause = format!("loop {id} is unfinished, and delivers by {}", delivery.name());
-                return Err(Error::new(
-                    cause,
-                    "`baba loop resume` goes on, and `baba loop stop` ends it",
-                ));
+        Some((account, before)) => {
+            let id = &account.origin.id;
+            let refusal = |how: &str| {
+                let remedy = "`baba loop resume` goes on, and `baba loop stop` ends it";
+                Err(Error::new(format!("loop {id} is unfinished, and {how}"), remedy))
+            };
+            if account.origin.delivery != config.delivery {
+                return refusal(&format!("delivers by {}", account.origin.delivery.name()));
+            } else if account.open.is_some() && before.worker.is_some() != config.worker.is_some() {
+                // Our agent and the user's keep their work in different ways.
+                return refusal("its slice was begun by another kind of worker");
             }
             worker.check(voice)?;
             loops.remember(&account.origin, config)?;

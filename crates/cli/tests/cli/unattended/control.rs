@@ -62,6 +62,7 @@ fn after_ctrl_c_or_a_kill_it_goes_on_with_the_files_as_they_were() {
         wait_for_state(&project, "interrupted");
         let other = run(&mut command(&project, "true", &["--deliver", "report-only"]));
         has(other.exits(2).stderr, "is unfinished");
+        has(project.baba(&["loop"]).exits(2).stderr, "another kind of worker");
         assert_eq!(files(&project, &drive(&project, "true", &[], "done")), "README.md a");
     }
 }

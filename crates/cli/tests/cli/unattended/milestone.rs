@@ -60,7 +60,7 @@ fn a_milestone_comes_through_a_rate_limit_a_kill_and_a_task_that_cannot_pass() {
     assert_eq!(summary["id"], cut["id"]);
     assert_eq!(
         fates(&summary),
-        "keel:candidate hull:candidate wings:retry wings:retry wings:blocked mast:candidate sail:candidate"
+        "keel:candidate hull:candidate mast:candidate sail:candidate wings:retry wings:retry wings:blocked"
     );
     let branch = text(&summary["branch"]);
     assert_eq!(files(&project, &summary), "HANDOFF.md README.md ROADMAP.md hull keel mast sail");
