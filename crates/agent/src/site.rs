@@ -16,7 +16,7 @@ use crate::AgentError;
 use crate::error::at;
 use crate::in_place::Shadow;
 
-pub(crate) const TOOL_GROUPS: [&str; 2] = ["agent", "graph"];
+const TOOL_GROUPS: [&str; 2] = ["agent", "graph"];
 /// What running the tests leaves behind, in a repository that forgot to ignore it.
 pub(crate) const LITTER: [&str; 14] = [
     "__pycache__/",
@@ -70,6 +70,11 @@ pub(crate) struct Site<'h> {
 impl Host {
     pub fn checkout(&self) -> &Utf8Path {
         self.git.tree()
+    }
+
+    /// The groups and tools that the model is offered.
+    pub fn tools(&self) -> Vec<String> {
+        [&TOOL_GROUPS.map(str::to_owned)[..], &self.workspace.user.agent.tools].concat()
     }
 
     /// Outside the checkout, where no tool takes the one for a part of the other.
@@ -250,7 +255,7 @@ impl<'h> Site<'h> {
         let equipped =
             plot.equip(setup.is_none() && !plot.host.is_remote()).and_then(|(bench, secrets)| {
                 let served = Served::on_bench(bench.clone(), plot.host.exclude.clone());
-                Ok((Toolbox::new(served, &TOOL_GROUPS.map(str::to_owned))?, bench, secrets))
+                Ok((Toolbox::new(served, &plot.host.tools())?, bench, secrets))
             });
         match equipped {
             Ok((toolbox, bench, secrets)) => Ok(Self { plot, bench, toolbox, setup, secrets }),

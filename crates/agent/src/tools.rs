@@ -14,7 +14,7 @@ use camino::Utf8Path;
 use serde::Deserialize;
 
 use crate::error::at;
-use crate::site::{Site, TOOL_GROUPS};
+use crate::site::Site;
 use crate::{AgentError, Transport};
 
 /// Above the longest that `run_shell` allows.
@@ -213,10 +213,16 @@ impl OwnServer {
         let file = site.plot.dir().join("bench.json");
         let tether = site.bench.layout.publish(&file).map_err(at(&file))?;
         let program = std::env::current_exe().map_err(at("baba".into()))?;
-        let mut args =
-            ["mcp", "serve", "--tools", &TOOL_GROUPS.join(","), "--bench", file.as_str()]
-                .map(str::to_owned)
-                .to_vec();
+        let mut args = [
+            "mcp",
+            "serve",
+            "--tools",
+            &site.plot.host().tools().join(","),
+            "--bench",
+            file.as_str(),
+        ]
+        .map(str::to_owned)
+        .to_vec();
         args.extend(site.plot.host().exclude.iter().map(|glob| format!("--exclude={glob}")));
         let (server, process) = if transport == Transport::Stdio {
             (

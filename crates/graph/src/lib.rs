@@ -8,6 +8,7 @@ mod graph;
 mod index;
 mod languages;
 pub mod query;
+pub mod rename;
 mod resolve;
 mod routes;
 

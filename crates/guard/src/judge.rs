@@ -43,6 +43,8 @@ pub(crate) struct Judge<'a> {
     statuses: BTreeMap<Utf8PathBuf, Option<Rc<[Entry]>>>,
     fuel: usize,
     refusal: Option<Refusal>,
+    /// Whether a rule applied, even one that the settings switch to `allow`.
+    pub has_spoken: bool,
 }
 
 /// What a rule objects to, beyond the current command.
@@ -73,10 +75,11 @@ impl<'a> Judge<'a> {
             statuses: BTreeMap::new(),
             fuel: FUEL,
             refusal: None,
+            has_spoken: false,
         }
     }
 
-    pub fn call(mut self, call: &Call) -> Option<Refusal> {
+    pub fn call(&mut self, call: &Call) -> Option<Refusal> {
         match call {
             Call::Shell { command, shell } => {
                 let printed = self.run_text(&mark::scrub(command), *shell, "");
@@ -99,7 +102,7 @@ impl<'a> Judge<'a> {
                 });
             }
         }
-        self.refusal
+        self.refusal.take()
     }
 
     fn tool_path(&self, path: &str) -> String {
@@ -172,6 +175,7 @@ impl<'a> Judge<'a> {
         reason: String,
         instead: &str,
     ) {
+        self.has_spoken = true;
         let decision = self.policy.decide(&Breach {
             rule,
             default,

@@ -109,6 +109,13 @@ impl Policy {
         Judge::new(self, place).call(call)
     }
 
+    /// Whether no rule applies. A call that an exception or a switch allows has been decided.
+    pub fn is_silent_on(&self, call: &Call, place: &Place) -> bool {
+        let mut judge = Judge::new(self, place);
+        judge.call(call);
+        !judge.has_spoken
+    }
+
     /// As [`Self::judge`], for a call in a sandbox.
     pub fn judge_confined(
         &self,

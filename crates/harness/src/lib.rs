@@ -5,6 +5,7 @@ pub mod audit;
 pub mod board;
 mod ci;
 pub mod config;
+mod fast_gate;
 mod fix;
 mod gitignore;
 mod hooks;
@@ -17,6 +18,7 @@ pub mod wire;
 mod workspace;
 pub mod wrap;
 
+pub use crate::fast_gate::Silence;
 pub use crate::fix::{Fix, FixError, GUIDE_PARTS, Options};
 pub use crate::hooks::{Caller, Installation};
 pub use crate::report::REPORT_FILE;

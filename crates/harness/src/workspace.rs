@@ -5,6 +5,8 @@ use baba_repo::settings::{self, FormatError, UserSettings};
 use baba_repo::{Home, Settings, git};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::fast_gate::{FastGate, Silence};
+
 pub struct Workspace {
     pub place: Place,
     pub settings: Settings,
@@ -14,6 +16,7 @@ pub struct Workspace {
     pub unread: Vec<FormatError>,
     /// The single settings that have no effect.
     pub mistakes: Vec<FormatError>,
+    fast_gate: Option<FastGate>,
 }
 
 impl Workspace {
@@ -36,9 +39,22 @@ impl Workspace {
             }
             _ => FormatError::of(settings::FILE, mistake.cause),
         });
-        let mistakes = mistakes.collect();
+        let mut mistakes: Vec<_> = mistakes.collect();
+        let fast_gate = FastGate::of(&user.fast_gate, home.as_ref()).unwrap_or_else(|cause| {
+            mistakes
+                .extend(home.iter().map(|it| FormatError::of(it.settings_file().as_str(), &cause)));
+            None
+        });
         let temp = Utf8PathBuf::try_from(std::env::temp_dir()).unwrap_or_else(|_| "/tmp".into());
-        Self { place: Place { cwd, root, home, temp }, settings, user, policy, unread, mistakes }
+        Self {
+            place: Place { cwd, root, home, temp },
+            settings,
+            user,
+            policy,
+            unread,
+            mistakes,
+            fast_gate,
+        }
     }
 
     /// The nearest folder with settings, up to the top of the work tree; else that top.
@@ -50,6 +66,18 @@ impl Workspace {
 
     /// The strictest refusal, with its call.
     pub fn judge<'c>(&self, calls: &'c [Call]) -> Option<(&'c Call, Refusal)> {
+        self.judge_by_rules(calls).or_else(|| self.consult(calls).ok()?)
+    }
+
+    /// What the user's classifier, if they have one, says of the calls that no rule speaks of.
+    pub fn consult<'c>(&self, calls: &'c [Call]) -> Result<Option<(&'c Call, Refusal)>, Silence> {
+        let Some(gate) = &self.fast_gate else { return Ok(None) };
+        let is_asked = |call: &&Call| matches!(call, Call::Shell { .. } | Call::Write(_));
+        let is_open = |call: &&Call| self.policy.is_silent_on(call, &self.place);
+        gate.judge(calls.iter().filter(is_asked).filter(is_open), &self.place)
+    }
+
+    pub fn judge_by_rules<'c>(&self, calls: &'c [Call]) -> Option<(&'c Call, Refusal)> {
         let refused =
             calls.iter().filter_map(|call| Some((call, self.policy.judge(call, &self.place)?)));
         refused.min_by_key(|(_, refusal)| std::cmp::Reverse(refusal.decision))

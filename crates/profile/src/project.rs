@@ -122,7 +122,7 @@ impl Project {
         }
     }
 
-    pub(crate) fn depends_on(&self, name: &str) -> bool {
+    pub fn depends_on(&self, name: &str) -> bool {
         self.dependencies.contains_key(name)
     }
 

@@ -2,7 +2,9 @@
 
 use baba_board::BoardError;
 use baba_graph::query::{self, QueryError};
+use baba_graph::rename::RenameError;
 use baba_harness::FixError;
+use baba_refactor::RefactorError;
 use baba_repo::git::GitError;
 use baba_repo::settings::FormatError;
 use baba_repo::{PlanError, WalkError};
@@ -43,6 +45,25 @@ impl From<QueryError> for ToolError {
             QueryError::Cypher(_) => &format!("A query can name:\n{}", query::schema()),
         };
         Self::with_remedy(&error, remedy)
+    }
+}
+
+impl From<RefactorError> for ToolError {
+    fn from(error: RefactorError) -> Self {
+        let message = error.to_string();
+        let remedy = match error {
+            RefactorError::Input { remedy, .. } | RefactorError::Refused { remedy, .. } => remedy,
+            RefactorError::Rename(error) => match *error {
+                RenameError::Query(error) => return error.into(),
+                other => other.remedy(),
+            },
+            RefactorError::TooMany { .. } => {
+                "maxFiles raises the cap to at most 200; beyond that, ask the user to run `baba refactor`"
+            }
+            RefactorError::Format(error) => return error.into(),
+            RefactorError::Plan(_) | RefactorError::Trial(_) => "nothing was changed",
+        };
+        Self::with_remedy(message, remedy)
     }
 }
 

@@ -7,6 +7,7 @@ mod error;
 mod graph;
 mod harness;
 pub mod prompt;
+mod refactor;
 mod reply;
 pub mod resources;
 mod served;
@@ -34,6 +35,7 @@ const GROUPS: &[Group] = &[
     Group { name: "harness", tools: harness::TOOLS, applies: |_| true },
     Group { name: "graph", tools: graph::TOOLS, applies: |_| true },
     Group { name: "board", tools: board::TOOLS, applies: baba_board::Board::exists },
+    Group { name: "refactor", tools: refactor::TOOLS, applies: |_| false },
     Group { name: AGENT, tools: agent::TOOLS, applies: |_| false },
 ];
 

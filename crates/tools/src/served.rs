@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use baba_graph::{Graph, Options};
+use baba_harness::Workspace;
 use baba_harness::board::Desk;
 use baba_repo::{Home, Settings, Snapshot, WalkOptions};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -50,6 +51,21 @@ impl Served {
         let bench =
             self.bench.get_or_init(|| Bench::in_place(&self.root, self.home.clone()).map(Arc::new));
         bench.as_deref().map_err(Clone::clone)
+    }
+
+    /// The bench, if one is open already, as a run's always is.
+    pub(crate) fn own_bench(&self) -> Option<&Bench> {
+        self.bench.get()?.as_deref().ok()
+    }
+
+    /// The policy for this folder. A run's is read where its agent cannot have changed it.
+    pub(crate) fn workspace(&self) -> Result<Workspace, ToolError> {
+        let checkout = self.own_bench().map_or(&self.root, |bench| &bench.layout.checkout);
+        let mut workspace = Workspace::open(checkout, self.root.clone(), self.home.clone());
+        if *checkout != self.root {
+            workspace.place.root = self.root.clone();
+        }
+        workspace.unread.pop().map_or(Ok(workspace), |error| Err(error.into()))
     }
 
     pub fn root(&self) -> &Utf8Path {

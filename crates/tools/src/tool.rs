@@ -58,7 +58,9 @@ impl Tool {
     /// The reply has at most [`crate::MAX_TOKENS`].
     pub fn call(&self, served: &Served, arguments: Arguments) -> Result<String, ToolError> {
         let bench = crate::agent::has(self.name).then(|| served.bench()).transpose()?;
-        let _turn = bench.map(Bench::take_turn);
+        // No command may swap a file for a link while any tool writes it.
+        let writer = served.own_bench().filter(|_| self.effect == Effect::Rewrites);
+        let _turn = bench.or(writer).map(Bench::take_turn);
         bench.map(|bench| bench.admit(|| Intent::of(self.name, &arguments))).transpose()?;
         (self.run)(served, arguments).map(reply::cut)
     }

@@ -18,7 +18,7 @@ mod trial;
 pub use crate::evidence::Subject;
 pub use crate::red_green::{RedGreen, Status, TestRun};
 pub use crate::report::{Difference, Verified};
-pub use crate::scratch::{Lab, TrialError};
+pub use crate::scratch::{Lab, Scratch, TrialError, inconclusive, last_words};
 pub use crate::trial::{Outcome, Trial};
 
 /// Whether the blank-separated `names` hold `name`.

@@ -1,5 +1,6 @@
 //! A copy of the working tree with a sandbox around it. Nothing is ever run anywhere else.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
@@ -79,6 +80,16 @@ impl<'a> Scratch<'a> {
         profile: &Profile,
         lab: &'a Lab<'a>,
     ) -> Result<Self, TrialError> {
+        Self::borrowing(checkout, checkout, profile, lab)
+    }
+
+    /// With the dependencies that are installed in `lender`.
+    pub fn borrowing(
+        checkout: &Utf8Path,
+        lender: &Utf8Path,
+        profile: &Profile,
+        lab: &'a Lab<'a>,
+    ) -> Result<Self, TrialError> {
         if let Some(remote) = lab.confinement.filter(|wanted| wanted.is_remote()) {
             return Err(TrialError::Remote(remote.name()));
         }
@@ -104,14 +115,14 @@ impl<'a> Scratch<'a> {
             private: folder.0.join("private"),
             readable: real(&lab.settings.readable),
             writable: real(&lab.settings.writable),
-            hidden: vec![checkout.to_owned()],
+            hidden: BTreeSet::from([checkout, lender]).into_iter().map(Into::into).collect(),
             variables: passed.collect(),
             wanted: lab.confinement,
             ..Spec::default()
         };
         lend_ourselves(&folder.0.join("bin"), &mut spec).map_err(at(&folder.0))?;
         let projects: Vec<_> = profile.projects.iter().map(|project| project.dir.clone()).collect();
-        let lent = baba_sandbox::lend_dependencies(checkout, &projects, &mut spec);
+        let lent = baba_sandbox::lend_dependencies(lender, &projects, &mut spec);
 
         let scratch =
             Self { lab, root, sandbox: Sandbox::open(spec.clone())?, spec, _folder: folder };

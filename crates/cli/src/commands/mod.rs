@@ -14,6 +14,7 @@ mod hook;
 mod installation;
 mod lab;
 mod mcp;
+mod refactor;
 mod run;
 mod scan;
 mod stats;
@@ -42,6 +43,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Ask the code graph: who calls this, what would break, which tests to run
     Graph(graph::Args),
+    /// Rename, format, sort imports or set a value, with a preview and no model
+    Refactor(refactor::Args),
     /// Keep tasks that outlive a session, and close only on evidence
     Board(board::Args),
     /// Have our agent do a task in a sandbox, and bring a branch or a pull request
@@ -79,6 +82,7 @@ impl Command {
             Self::Wrap(_) => "wrap",
             Self::Explain(_) => "explain",
             Self::Graph(_) => "graph",
+            Self::Refactor(_) => "refactor",
             Self::Board(_) => "board",
             Self::Run(_) | Self::Agent(_) => "run",
             Self::Runs(_) => "runs",
@@ -104,6 +108,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Wrap(args)) => wrap::run(&args, global, ui),
         Some(Command::Explain(args)) => explain::run(&args, ui),
         Some(Command::Graph(args)) => graph::run(args, global, ui),
+        Some(Command::Refactor(args)) => refactor::run(&args, global, ui),
         Some(Command::Board(args)) => board::run(args, ui),
         Some(Command::Run(args) | Command::Agent(run::AgentCommand::Run(args))) => {
             run::run(&args, global, ui)

@@ -10,6 +10,7 @@ mod in_place;
 mod limits;
 pub mod model;
 mod projects;
+mod refactoring;
 mod remote;
 mod resume;
 mod screen;

@@ -21,12 +21,14 @@ mod embedded;
 mod lower;
 mod marks;
 pub(crate) mod program;
+pub(crate) mod trail;
 
 use baba_repo::path;
 use baba_syntax::{Limits, Node, ParseError};
 
 use self::lower::Places;
 use self::marks::{Mark, Role};
+use self::trail::{Parsed, Trail};
 use crate::Language;
 use crate::facts::{Facts, Kind, Mention, Receiver, Site, Symbol};
 use crate::languages::Family;
@@ -45,6 +47,16 @@ pub(crate) enum Unreadable {
 
 /// `text` has `\n` line ends.
 pub(crate) fn extract(file: &str, language: Language, text: &str) -> Result<Facts, Unreadable> {
+    parse(file, language, text, None).map(|parsed| parsed.facts)
+}
+
+/// [`extract`], with the trees. It fills in the `trail` of a name, if there is one.
+pub(crate) fn parse(
+    file: &str,
+    language: Language,
+    text: &str,
+    trail: Option<&mut Trail>,
+) -> Result<Parsed, Unreadable> {
     let tree = baba_syntax::parse_with(&(language.row().grammar)(), text, &[], LIMITS)?;
     let tree = tree.ok_or(Unreadable::Grammar(language))?;
     let family = language.row().family;
@@ -66,8 +78,9 @@ pub(crate) fn extract(file: &str, language: Language, text: &str) -> Result<Fact
     };
     marks.into_iter().for_each(|mark| builder.add(&mark));
     let Builder { mut facts, places, .. } = builder;
-    lower::lower((file, family), text, &tree, &Places { embedded, ..places }, &mut facts);
-    Ok(facts)
+    let places = Places { embedded, ..places };
+    lower::lower((file, family), text, &tree, &places, &mut facts, trail);
+    Ok(Parsed { facts, tree, places })
 }
 
 /// The facts of a file in which nothing is found.

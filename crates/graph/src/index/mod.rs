@@ -72,6 +72,22 @@ impl Index {
         Self::update(snapshot, stored, cache, options)
     }
 
+    /// For a planned tree, in which only the `changed` files differ. Nothing is stored.
+    pub fn with_changes(&self, preview: &Snapshot, changed: &[&str]) -> Self {
+        let kept = self.files.iter().filter(|old| !changed.contains(&old.entry.path.as_str()));
+        let parse = |path: &&str| {
+            let text = read_source(preview, path);
+            let (facts, skipped) = facts_of(path, text.as_deref().map_err(Clone::clone));
+            Packed::new(path, 0, &facts, skipped)
+        };
+        let is_source = |path: &&&str| preview.has(path) && Language::of_file(path).is_some();
+        let mut files: Vec<_> = changed.par_iter().filter(is_source).map(parse).collect();
+        let parsed = files.len();
+        files.extend(kept.cloned());
+        files.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+        Self { files, cache: None, parsed, unsaved: None }
+    }
+
     fn update(
         snapshot: &Snapshot,
         stored: Option<Vec<Packed>>,

@@ -9,7 +9,7 @@ const CONSTRUCTORS: [&str; 7] =
     ["__init__", "__new__", "__post_init__", "constructor", "initialize", "__construct", "init"];
 
 /// The type that a function is a member of.
-pub(super) fn owner(graph: &Graph<'_>, id: SymbolId) -> Option<SymbolId> {
+pub(crate) fn owner(graph: &Graph<'_>, id: SymbolId) -> Option<SymbolId> {
     let symbol = graph.symbol(id);
     let is_type = |id: &SymbolId| graph.symbol(*id).kind.is_type();
     let Some(name) = &symbol.owner else {
@@ -28,7 +28,7 @@ pub(super) fn members(graph: &Graph<'_>, of: SymbolId) -> Vec<SymbolId> {
     members.map(|(id, _)| id).collect()
 }
 
-pub(super) fn is_constructor(graph: &Graph<'_>, id: SymbolId) -> bool {
+pub(crate) fn is_constructor(graph: &Graph<'_>, id: SymbolId) -> bool {
     let symbol = graph.symbol(id);
     let parent = graph.ancestry(id).nth(1).map(|parent| graph.symbol(parent));
     let Some(class) = parent.filter(|parent| parent.kind.is_type()) else { return false };

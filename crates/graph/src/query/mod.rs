@@ -3,7 +3,7 @@
 mod calls;
 mod cypher;
 mod error;
-mod family;
+pub(crate) mod family;
 mod impact;
 mod map;
 mod outline;
@@ -42,7 +42,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    fn of(graph: &Graph<'_>, id: SymbolId) -> Self {
+    pub(crate) fn of(graph: &Graph<'_>, id: SymbolId) -> Self {
         let symbol = graph.symbol(id);
         let file = graph.path(id.file).to_owned();
         Self { name: graph.qualified_name(id), kind: symbol.kind, file, line: symbol.line }

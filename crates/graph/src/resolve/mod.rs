@@ -5,7 +5,9 @@ mod typed;
 
 use rayon::prelude::*;
 
+pub(crate) use self::by_name::MAX_GUESSES;
 use self::typed::Resolver;
+pub(crate) use self::typed::{Finder, Meaning, Miss, Slot};
 use crate::facts::Site;
 use crate::{Call, FileId, Graph, Link, SymbolId};
 
@@ -26,7 +28,7 @@ impl Graph<'_> {
         self.calls_at(file, (0..).zip(&self.body(file).sites).filter(|(_, site)| is_wanted(site)))
     }
 
-    fn calls_at<'f>(
+    pub(crate) fn calls_at<'f>(
         &self,
         file: FileId,
         sites: impl Iterator<Item = (u32, &'f Site)>,

@@ -5,7 +5,10 @@ use crate::judge::Judge;
 use crate::rules;
 
 pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
-    let args = Args::parse(call.args, "-C --exclude --gate --inspect");
+    let args = Args::parse(
+        call.args,
+        "-C --exclude --gate --inspect --max-files --as --document --after --before --old --new",
+    );
     if args.has("-h --help --dry-run") {
         return;
     }
@@ -29,6 +32,8 @@ pub(super) fn check(judge: &mut Judge<'_>, call: &Invocation<'_>) {
             return;
         }
         ("guard", _) => return,
+        ("refactor", "set" | "edit") => return judge.write(args.operand(2)),
+        ("refactor", "undo") => "undoes baba's last change, which may be that of `baba fix`",
         _ if args.has("--undo") => "undoes `baba fix`, hooks included",
         _ if args.has("--write-baseline --update-baseline") => {
             "accepts today's findings, so that they are no longer reported"

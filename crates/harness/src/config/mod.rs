@@ -12,6 +12,7 @@ pub use self::schema::schema;
 use self::schema::{Key, Kind};
 pub use self::values::{Setting, Source, approval, list};
 use crate::Workspace;
+use crate::fast_gate::FastGate;
 
 const RULE: &str = "guard.rules.";
 
@@ -58,7 +59,7 @@ fn custom_key(id: &str, description: &str) -> Key {
 
 /// Whether only the user's own settings can hold this key.
 pub fn is_users_alone(key: &str) -> bool {
-    key.starts_with("agent.")
+    key.starts_with("agent.") || key.starts_with("fast_gate.")
 }
 
 fn home_of(workspace: &Workspace) -> Result<&Home, ConfigError> {
@@ -85,8 +86,8 @@ pub fn set(
     let path: Vec<_> = name.split('.').collect();
     // A repository has no say in the model, its key or the sandbox.
     let layer = if is_users_alone(name) { Layer::User } else { layer };
-    let is_personal =
-        matches!(path[0], "guard" | "hooks" | "agent") || values::SERVERS.contains(&name);
+    let is_personal = matches!(path[0], "guard" | "hooks" | "agent" | "fast_gate")
+        || values::SERVERS.contains(&name);
     if layer == Layer::User && value.is_some() && !is_personal {
         return Err(ConfigError::NotForUser(name.to_owned()));
     }
@@ -146,8 +147,10 @@ fn problems(workspace: &Workspace, layer: Layer, file: &str, text: String) -> Ve
         own.map(|mistake| mistake.cause).collect::<Vec<_>>()
     };
     let found = match layer {
-        Layer::User => UserSettings::parse(file, text)
-            .map(|user| mistakes(&user.guard, &workspace.settings.guard)),
+        Layer::User => UserSettings::parse(file, text).map(|user| {
+            let gate = FastGate::of(&user.fast_gate, workspace.place.home.as_ref()).err();
+            mistakes(&user.guard, &workspace.settings.guard).into_iter().chain(gate).collect()
+        }),
         Layer::Repository => Settings::parse(text).map(|settings| {
             let bad =
                 baba_repo::Snapshot::of_files(&workspace.place.root, &settings.exclude, &[]).err();

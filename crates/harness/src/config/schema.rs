@@ -2,7 +2,7 @@
 
 use baba_guard::RULES;
 use baba_repo::Settings;
-use baba_repo::settings::AgentSettings;
+use baba_repo::settings::{AgentSettings, FastGateSettings};
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
@@ -68,6 +68,7 @@ pub(super) fn keys() -> Vec<Key> {
     let mut keys = Vec::new();
     collect("", &schema(), "", &mut keys);
     collect("agent", &schema_of::<AgentSettings>(), "", &mut keys);
+    collect("fast_gate", &schema_of::<FastGateSettings>(), "", &mut keys);
     keys.retain(|key| key.name != "version");
     keys
 }

@@ -2,7 +2,7 @@
 
 use baba_guard::Layer;
 use baba_repo::Approvals;
-use baba_repo::settings::{AgentSettings, FormatError};
+use baba_repo::settings::{AgentSettings, FastGateSettings, FormatError};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -63,6 +63,7 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Setting>, FormatError> {
     let repository = serde_json::to_value(&workspace.settings).unwrap_or_default();
     let mut unset = serde_json::to_value(baba_repo::Settings::default()).unwrap_or_default();
     unset["agent"] = serde_json::to_value(AgentSettings::default()).unwrap_or_default();
+    unset["fast_gate"] = serde_json::to_value(FastGateSettings::default()).unwrap_or_default();
 
     let mut keys = schema::keys();
     let custom = workspace.user.guard.custom.iter().chain(&workspace.settings.guard.custom);

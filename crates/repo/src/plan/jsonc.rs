@@ -17,7 +17,7 @@ pub enum JsonError {
 }
 
 /// Comments and trailing commas are the only liberties that any client allows.
-pub(crate) const JSONC: ParseOptions = ParseOptions {
+pub const JSONC: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,

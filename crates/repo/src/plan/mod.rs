@@ -101,12 +101,23 @@ pub struct Plan {
     edits: BTreeMap<String, Edit>,
     /// The one path in git's folder that may be changed, once it is admitted.
     git_hook: Option<String>,
+    limit: node::Limit,
 }
 
 impl Plan {
     /// `root` is absolute and free of links, as [`Snapshot::root`] is.
     pub fn new(root: &Utf8Path) -> Self {
-        Self { root: root.to_owned(), edits: BTreeMap::new(), git_hook: None }
+        Self {
+            root: root.to_owned(),
+            edits: BTreeMap::new(),
+            git_hook: None,
+            limit: node::DOCUMENT,
+        }
+    }
+
+    /// For files that the user has named, which may be far larger than any document.
+    pub fn for_large_files(root: &Utf8Path) -> Self {
+        Self { limit: node::LARGE, ..Self::new(root) }
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -170,7 +181,7 @@ impl Plan {
         Ok(match self.edits.entry(real) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let before = Node::load(&self.root, entry.key())?;
+                let before = Node::load_within(&self.root, entry.key(), self.limit)?;
                 entry.insert(Edit { after: before.clone(), before })
             }
         })

@@ -18,8 +18,22 @@ pub(super) enum Node {
     Link(String),
 }
 
+/// The most bytes of a file, and what is said of one that has more.
+pub(super) type Limit = (u64, &'static str);
+pub(super) const DOCUMENT: Limit = (MAX_DOCUMENT_BYTES, "is larger than 8 MiB");
+pub(super) const LARGE: Limit = (256 << 20, "is larger than 256 MiB");
+
 impl Node {
+    /// Whatever a plan may have read or written, with room for its edit.
     pub(super) fn load(root: &Utf8Path, path: &str) -> Result<Self, PlanError> {
+        Self::load_within(root, path, (LARGE.0 * 2, LARGE.1))
+    }
+
+    pub(super) fn load_within(
+        root: &Utf8Path,
+        path: &str,
+        limit: Limit,
+    ) -> Result<Self, PlanError> {
         let unusable = |cause| Err(PlanError::Unusable { path: path.to_owned(), cause });
         let file = root.join(path);
         let metadata = match file.symlink_metadata() {
@@ -34,8 +48,8 @@ impl Node {
             Ok(Self::Link(file.read_link_utf8().map_err(io_error(path))?.into_string()))
         } else if !metadata.is_file() {
             unusable("is not a regular file")
-        } else if metadata.len() > MAX_DOCUMENT_BYTES {
-            unusable("is larger than 8 MiB")
+        } else if metadata.len() > limit.0 {
+            unusable(limit.1)
         } else {
             let bytes = fs::read(&file).map_err(io_error(path))?;
             Ok(Self::File { bytes, mode: platform::mode(&metadata) })

@@ -34,6 +34,8 @@ pub struct AgentSettings {
     pub hooks: Option<String>,
     /// A file of MCP servers in the format of `.mcp.json`, which run outside the sandbox.
     pub mcp_config: Option<String>,
+    /// More of our tools, or groups of them such as `refactor`, to offer the model.
+    pub tools: Vec<String>,
     /// More files and folders that the sandbox may read.
     pub readable: Vec<String>,
     /// More folders that the sandbox may write.

@@ -3,6 +3,7 @@
 mod agent;
 mod board;
 pub mod edit;
+mod fast_gate;
 mod guard;
 mod hooks;
 mod user;
@@ -17,6 +18,7 @@ use toml_edit::Value;
 
 pub use self::agent::AgentSettings;
 pub use self::board::{BoardSettings, Servers};
+pub use self::fast_gate::FastGateSettings;
 pub use self::guard::{CustomRule, Exception, GuardSettings};
 pub use self::hooks::HookSettings;
 pub use self::user::UserSettings;

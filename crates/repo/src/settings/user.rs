@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentSettings, FormatError, GuardSettings, HookSettings, Servers, VERSION, parse_versioned,
+    AgentSettings, FastGateSettings, FormatError, GuardSettings, HookSettings, Servers, VERSION,
+    parse_versioned,
 };
 use crate::Home;
 
@@ -13,6 +14,7 @@ use crate::Home;
 pub struct UserSettings {
     version: Option<i64>,
     pub guard: GuardSettings,
+    pub fast_gate: FastGateSettings,
     pub hooks: HookSettings,
     pub board: Servers,
     pub agent: AgentSettings,

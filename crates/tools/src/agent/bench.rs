@@ -104,6 +104,8 @@ impl Bench {
             Intent::Git(_) => self.workspace.policy.judge(&call, &self.workspace.place),
             _ => self.judge(&call),
         };
+        let refusal =
+            refusal.or_else(|| Some(self.workspace.consult(std::slice::from_ref(&call)).ok()??.1));
         Some((call, refusal?))
     }
 
@@ -134,6 +136,10 @@ impl Bench {
         let ran = self.sandbox.run(job, cancel);
         self.layout.git.as_ref().map(Pinned::restore_pointer).transpose()?;
         Ok(ran?)
+    }
+
+    pub(crate) fn cancellation(&self) -> &AtomicBool {
+        &self.cancel
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {

@@ -19,7 +19,7 @@ use crate::{Global, Outcome};
 
 pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
     if args.undo {
-        return undo(args, ui);
+        return take_back(&args.target.root()?, args.dry_run, ui);
     }
     let consent = match () {
         () if args.dry_run || args.check => Consent::DryRun,
@@ -79,15 +79,14 @@ fn check(fix: &Fix, with_diff: bool, ui: &Ui) -> Result<Outcome, Failure> {
 }
 
 /// Needs no question: it discards nothing that a person wrote, and `fix` redoes it.
-fn undo(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
-    let root = args.target.root()?;
+pub fn take_back(root: &camino::Utf8Path, dry_run: bool, ui: &Ui) -> Result<Outcome, Failure> {
     let mut page = Page::default();
-    let (status, changes) = if args.dry_run {
-        let reverse = plan::undo_plan(&root)?;
+    let (status, changes) = if dry_run {
+        let reverse = plan::undo_plan(root)?;
         reverse.iter().for_each(|reverse| view::diff(&mut page, reverse));
         ("planned", reverse.map(|reverse| reverse.changes()))
     } else {
-        ("undone", Fix::undo(&root)?)
+        ("undone", Fix::undo(root)?)
     };
     let Some(changes) = changes else {
         return Err(Failure::refusal("there is no run to undo in this checkout")
@@ -96,7 +95,7 @@ fn undo(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
     if ui.wants_json() {
         ui.json(&Changes { status, changes: &changes })?;
     } else {
-        view::changes(&mut page, if args.dry_run { "Would undo" } else { "Undone" }, &changes);
+        view::changes(&mut page, if dry_run { "Would undo" } else { "Undone" }, &changes);
         ui.print(&page.finish())?;
     }
     Ok(Outcome::Fine)

@@ -1,8 +1,8 @@
 //! `baba graph`.
 
 mod index;
-mod open;
-mod query;
+pub mod open;
+pub mod query;
 mod question;
 
 pub(super) use self::open::with_options;

@@ -58,7 +58,7 @@ pub fn run(question: &Question, global: &Global, ui: &Ui) -> Result<Outcome, Fai
     };
     match asker.answer(question) {
         Ok(()) => Ok(Outcome::Fine),
-        Err(Stop::Query(error)) => report(&error, ui),
+        Err(Stop::Query(error)) => report(&error, "graph", ui),
         Err(Stop::Other(failure)) => Err(failure),
     }
 }
@@ -165,7 +165,7 @@ fn git_failure(error: GitError) -> Failure {
 }
 
 /// As any failure, with the candidates as data.
-fn report(error: &QueryError, ui: &Ui) -> Result<Outcome, Failure> {
+pub fn report(error: &QueryError, command: &str, ui: &Ui) -> Result<Outcome, Failure> {
     #[derive(Serialize)]
     struct Report<'a> {
         status: &'a str,
@@ -191,7 +191,7 @@ fn report(error: &QueryError, ui: &Ui) -> Result<Outcome, Failure> {
     ui.error(message, Some(hint));
     if ui.wants_json() {
         let candidates = error.candidates();
-        ui.json(&Report { status: "error", command: "graph", message, hint, candidates })?;
+        ui.json(&Report { status: "error", command, message, hint, candidates })?;
     }
     Ok(Outcome::Incomplete)
 }

@@ -66,7 +66,12 @@ fn judge(args: Args, workspace: &Workspace, ui: &Ui) -> Result<Outcome, Failure>
     };
     let shell = if args.powershell { Shell::PowerShell } else { Shell::Posix };
     let calls = [Call::Shell { command, shell }];
-    let refusal = workspace.judge(&calls).map(|(_, refusal)| refusal);
+    let consult = || {
+        let silent =
+            |why: baba_harness::Silence| ui.warn(&format!("{why}; the rules' answer stands"));
+        workspace.consult(&calls).map_err(silent).ok()?
+    };
+    let refusal = workspace.judge_by_rules(&calls).or_else(consult).map(|(_, refusal)| refusal);
     if let Some((home, refusal)) = workspace.place.home.as_ref().zip(refusal.as_ref())
         && let Err(error) =
             refusals::record(home, &workspace.place.root, "guard", &calls[0], refusal)

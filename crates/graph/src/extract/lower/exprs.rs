@@ -44,8 +44,18 @@ impl Lowering<'_> {
     }
 
     pub(super) fn name(&mut self, name: &str, space: Space) -> ExprId {
-        let name = self.intern(name);
-        self.push(Expr::Name { name, scope: self.scope, space })
+        let scope = self.scope;
+        self.naming(name, |name| Expr::Name { name, scope, space })
+    }
+
+    /// An expression that refers to something by `name`.
+    pub(super) fn naming(&mut self, name: &str, make: impl FnOnce(NameId) -> Expr) -> ExprId {
+        let expr = make(self.intern(name));
+        let id = self.push(expr);
+        if let Some(trail) = &mut self.trail {
+            trail.note_use(self.text, name, id);
+        }
+        id
     }
 
     pub(super) fn name_at(&mut self, node: Node<'_>, space: Space) -> ExprId {
@@ -54,8 +64,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn member(&mut self, of: ExprId, name: &str, space: Space) -> ExprId {
-        let name = self.intern(name);
-        self.push(Expr::Member { of, name, space })
+        self.naming(name, |name| Expr::Member { of, name, space })
     }
 
     pub(super) fn member_at(&mut self, of: ExprId, node: Option<Node<'_>>, space: Space) -> ExprId {

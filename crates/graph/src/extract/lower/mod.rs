@@ -15,6 +15,7 @@ use super::program::{
     Binding, Expr, ExprId, List, NameId, Origin, Program, Scope, ScopeId, ScopeKind, Step, TOP,
     UNKNOWN,
 };
+use super::trail::Trail;
 use crate::facts::Facts;
 use crate::languages::Family;
 
@@ -23,7 +24,7 @@ const MAX_DEPTH: u32 = 150;
 
 /// What the query found, by the byte at which each name starts.
 #[derive(Default)]
-pub(super) struct Places {
+pub(crate) struct Places {
     pub symbols: FxHashMap<usize, u32>,
     pub sites: FxHashMap<usize, u32>,
     /// The parsed arguments of macros.
@@ -68,6 +69,7 @@ struct Lowering<'a> {
     this: ExprId,
     /// The node that its context gives a type, and a value of that type.
     expected: (usize, ExprId),
+    trail: Option<&'a mut Trail>,
 }
 
 /// Adds the program to `facts`, if the language is one that has its types followed.
@@ -77,6 +79,7 @@ pub(super) fn lower(
     tree: &Tree,
     places: &Places,
     facts: &mut Facts,
+    trail: Option<&mut Trail>,
 ) {
     let rules = match family {
         Family::Python => &python::RULES,
@@ -102,6 +105,7 @@ pub(super) fn lower(
         class: None,
         this: UNKNOWN,
         expected: (0, UNKNOWN),
+        trail,
     };
     (rules.file)(&mut cx, tree.root_node());
     cx.finish(family);
@@ -135,6 +139,14 @@ impl<'a> Lowering<'a> {
         field(node, name).map_or("", |child| self.text(child))
     }
 
+    /// Tells the trail which scope and time the names in a node belong to.
+    fn pass(&mut self, node: Node<'_>) {
+        let moment = (self.scope, self.now());
+        if let Some(trail) = &mut self.trail {
+            trail.pass(node.byte_range(), moment);
+        }
+    }
+
     fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_DEPTH {
             return T::default();
@@ -146,7 +158,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn expr<'t>(&mut self, node: impl Into<Option<Node<'t>>>) -> ExprId {
-        node.into().map_or(UNKNOWN, |node| self.deeper(|cx| (cx.rules.expr)(cx, node)))
+        let Some(node) = node.into() else { return UNKNOWN };
+        self.pass(node);
+        self.deeper(|cx| (cx.rules.expr)(cx, node))
     }
 
     fn expr_of(&mut self, node: Node<'_>, name: &str) -> ExprId {
@@ -164,7 +178,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn ty<'t>(&mut self, node: impl Into<Option<Node<'t>>>) -> ExprId {
-        node.into().map_or(UNKNOWN, |node| self.deeper(|cx| (cx.rules.ty)(cx, node)))
+        let Some(node) = node.into() else { return UNKNOWN };
+        self.pass(node);
+        self.deeper(|cx| (cx.rules.ty)(cx, node))
     }
 
     /// A value of the type that a node spells.
@@ -175,19 +191,23 @@ impl<'a> Lowering<'a> {
 
     fn pattern<'t>(&mut self, node: impl Into<Option<Node<'t>>>, value: ExprId, origin: Origin) {
         if let Some(node) = node.into() {
+            self.pass(node);
             self.deeper(|cx| (cx.rules.pattern)(cx, node, value, origin));
         }
     }
 
     /// Looks inside a node whose own value does not matter.
     fn walk(&mut self, node: Node<'_>) -> ExprId {
-        match node.named_child_count() {
+        let count = node.named_child_count();
+        let visit = |child: Node<'_>| match child.child_count() {
+            0 => self.pass(child),
+            _ => _ = self.expr(child),
+        };
+        match count {
             0 => {}
             // A cursor costs an allocation.
-            1 => _ = self.expr(node.named_child(0).filter(|child| child.child_count() > 0)),
-            _ => node::children(node)
-                .filter(|child| child.child_count() > 0)
-                .for_each(|child| _ = self.expr(child)),
+            1 => node.named_child(0).into_iter().for_each(visit),
+            _ => node::children(node).for_each(visit),
         }
         UNKNOWN
     }

@@ -100,6 +100,9 @@ impl Lowering<'_> {
         value: ExprId,
         origin: Origin,
     ) {
+        if let Some(trail) = &mut self.trail {
+            trail.note_binding(self.text, name, (scope, space), value);
+        }
         let name = self.intern(name);
         if origin != Origin::Narrowed {
             self.first_bindings.entry((scope, name)).or_insert(self.bindings.len());

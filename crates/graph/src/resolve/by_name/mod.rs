@@ -17,7 +17,7 @@ use crate::languages::Family;
 use crate::{Confidence, FileId, Graph, Kind, Link, SymbolId};
 
 /// A name with more definitions than this says nothing by itself.
-const MAX_GUESSES: usize = 8;
+pub(crate) const MAX_GUESSES: usize = 8;
 const SELF: [&str; 6] = ["this", "$this", "self", "Self", "static", "__MODULE__"];
 const SUPER: [&str; 3] = ["super", "base", "parent"];
 /// How a class's own code constructs it.

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::slots::Watch;
 use super::value::{Env, Place, Value};
 use crate::extract::program::{
     Expr, ExprId, List, Program, Scope, ScopeKind, Space, Step, UNKNOWN,
@@ -51,6 +52,8 @@ pub(in crate::resolve) struct Resolver<'g> {
     /// The traits that declare a method.
     pub(super) traits: FxHashMap<&'g str, Rc<[&'g str]>>,
     pub(super) no_env: Env<'g>,
+    /// While it is set, the scopes in which a lookup finds the watched name are noted.
+    pub(super) watch: Option<Watch<'g>>,
     memo: FxHashMap<Key, Entry<'g>>,
     trace: Trace,
     depth: u32,
@@ -75,6 +78,7 @@ impl<'g> Resolver<'g> {
                 extensions: FxHashMap::default(),
                 traits: FxHashMap::default(),
                 no_env: Rc::new([]),
+                watch: None,
                 memo: FxHashMap::default(),
                 trace: Trace::new(file, 0),
                 depth: 0,
@@ -145,7 +149,10 @@ impl<'g> Resolver<'g> {
         };
         let (Key::Expr(place) | Key::Ancestors(place)) = key;
         let outer = std::mem::replace(&mut self.trace, Trace::new(place.file, self.depth));
+        // What a binding's value names is not what the lookup of that binding found.
+        let watch = self.watch.take();
         let value = self.nested(compute);
+        self.watch = watch;
         let Trace { deepest, is_cyclic, is_inferred, .. } =
             std::mem::replace(&mut self.trace, outer);
         self.trace.is_cyclic |= is_cyclic;

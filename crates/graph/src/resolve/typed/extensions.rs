@@ -120,7 +120,7 @@ impl<'g> Resolver<'g> {
     }
 
     /// The names of the repository's traits that declare a method.
-    fn traits_declaring(&mut self, method: &'g str) -> Rc<[&'g str]> {
+    pub(super) fn traits_declaring(&mut self, method: &'g str) -> Rc<[&'g str]> {
         let graph = self.graph;
         let in_file = |file| {
             let symbols = graph.symbols(file);

@@ -179,10 +179,10 @@ impl<'g> Resolver<'g> {
         name: &str,
         space: Space,
     ) -> Option<(Value<'g>, Origin)> {
-        let bindings = self.program(scope.file).bindings(scope.index, name);
-        let bindings =
-            || bindings.iter().take(MAX_BINDINGS).filter(|binding| binding.space == space);
+        let all = self.program(scope.file).bindings(scope.index, name);
+        let bindings = || all.iter().take(MAX_BINDINGS).filter(|binding| binding.space == space);
         bindings().next()?;
+        self.land(scope, all, space);
         if let Some(declared) = bindings().find(|binding| binding.origin == Origin::Declared) {
             return Some((self.eval(scope.file, declared.value), Origin::Declared));
         }

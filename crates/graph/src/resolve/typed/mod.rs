@@ -10,6 +10,7 @@ mod links;
 mod members;
 mod modules;
 mod names;
+mod slots;
 mod value;
 
 use std::borrow::Borrow;
@@ -20,6 +21,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::aliases::names_of;
 pub(super) use self::eval::Resolver;
+pub(crate) use self::slots::{Finder, Meaning, Miss, Slot};
 use crate::SymbolId;
 use crate::languages::Family;
 

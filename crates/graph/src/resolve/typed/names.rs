@@ -128,6 +128,7 @@ impl<'g> Resolver<'g> {
             0 | 1 => values.pop()?,
             _ => Value::union(values.into_iter().rev()),
         };
+        self.land(scope, bindings, space);
         Some(match declared {
             Some(declared) if !value.is_known() => self.eval(scope.file, declared.value),
             _ => value,

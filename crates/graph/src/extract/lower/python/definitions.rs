@@ -121,8 +121,8 @@ fn function(
     let takes_fixtures = name.starts_with("test") || decorators.contains(&"fixture");
     for (pattern, value, _) in parameters.iter_mut().filter(|_| takes_fixtures) {
         if *value == UNKNOWN && pattern.kind() == "identifier" {
-            let name = cx.intern(cx.text(*pattern));
-            *value = cx.push(Expr::Fixture { name, scope: cx.scope });
+            let scope = cx.scope;
+            *value = cx.naming(cx.text(*pattern), |name| Expr::Fixture { name, scope });
         }
     }
 
