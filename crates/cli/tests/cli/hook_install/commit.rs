@@ -126,6 +126,9 @@ fn each_manager_gets_an_entry_in_its_own_style_and_gives_it_back() {
     let cases = [
         (".pre-commit-config.yaml", "repos:\n  - repo: meta # Why.\n    hooks:\n      - id: identity\n\n# CI.\nci: {}\n", "identity\n  - repo: local\n    hooks:\n      - id: matryoshka\n        name:", "pre-commit install"),
         (".pre-commit-config.yml", "---\r\nrepos:\r\n-   repo: meta\r\n    hooks:\r\n    -   id: identity", "\r\n-   repo: local\r\n    hooks:\r\n    -   id: matryoshka\r\n", "pre-commit install"),
+        (".pre-commit-config.yaml", "repos: []\n", "repos:\n  - repo: local\n", "pre-commit install"),
+        (".pre-commit-config.yaml", "repos: []", "repos:\n  - repo: local\n", "pre-commit install"),
+        (".pre-commit-config.yaml", "repos: [] # None yet.\r\nci: {}\r\n", "repos: # None yet.\r\n  - repo: local\r\n", "pre-commit install"),
         ("prek.toml", "# Ours.\n[[repos]]\nrepo = \"meta\"\nhooks = [{ id = \"identity\" }]\n", "[[repos.hooks]]\nid = \"matryoshka\"", "prek install"),
         ("lefthook.yml", "pre-commit:\n    commands:\n        lint:\n            run: |\n                make\n\npre-push: {}\n", "make\n        matryoshka:\n            run: if", "lefthook install"),
         (".lefthook.yaml", "pre-commit:\n  jobs:\n  - run: make\n", "make\n  commands:\n    matryoshka:\n", "lefthook install"),

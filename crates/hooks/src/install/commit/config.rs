@@ -164,7 +164,13 @@ impl Schema {
         }
         let fields = pre_commit_fields(check)
             .map(|(key, value)| format!("{key}: {}", value.to_string().replace('"', "")));
-        Yaml::new(text).with_item("repos", "repo: local", "hooks", &fields)
+        let opened = Yaml::new(text).without_empty_list("repos");
+        Yaml::new(opened.as_deref().unwrap_or(text)).with_item(
+            "repos",
+            "repo: local",
+            "hooks",
+            &fields,
+        )
     }
 
     /// The JSON `text` with the one string that we look after as it is in `wanted`.
@@ -210,6 +216,11 @@ impl Schema {
         edit(file, self.keys(), plan, |format, text, settings| {
             let wanted = self.without_ours(check, settings)?;
             let edits = match format {
+                // pre-commit refuses settings in which `repos` is missing or is not a list.
+                Format::Yaml if self == Self::PreCommit => {
+                    let texts = Yaml::new(text).without_blocks_around(ID);
+                    texts.iter().filter_map(|text| Yaml::new(text).with_list_at("repos")).collect()
+                }
                 Format::Yaml => Yaml::new(text).without_blocks_around(ID),
                 Format::Toml => vec![text.replacen(&self.toml(check, text::newline(text)), "", 1)],
                 // Husky's empty `hooks` shows that it is in use, and was there before us.

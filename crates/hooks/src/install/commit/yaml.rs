@@ -60,6 +60,32 @@ impl<'a> Yaml<'a> {
         [self.lines[..place].concat(), added, self.lines[place..].concat()].concat()
     }
 
+    /// The text with what `change` makes of the part after the colon of the line at `head`.
+    fn with_value(
+        &self,
+        head: usize,
+        change: impl FnOnce(&str) -> Option<String>,
+    ) -> Option<String> {
+        let (key, value) = self.lines[head].split_once(':')?;
+        let line = format!("{key}:{}", change(value)?);
+        Some([self.lines[..head].concat(), line, self.lines[head + 1..].concat()].concat())
+    }
+
+    /// The text without the `[]` at the top-level `key`, so that items can follow.
+    pub fn without_empty_list(&self, key: &str) -> Option<String> {
+        self.with_value(self.find(0..self.lines.len(), key)?, |value| {
+            let inside = value.trim_start().strip_prefix('[')?;
+            Some(inside.trim_start().strip_prefix(']')?.to_owned())
+        })
+    }
+
+    /// The text with `[]` at the top-level `key` if no item follows it. `None` without the key.
+    pub fn with_list_at(&self, key: &str) -> Option<String> {
+        let head = self.find(0..self.lines.len(), key)?;
+        let brackets = if self.first_content(self.inside(head)).is_some() { "" } else { " []" };
+        self.with_value(head, |value| Some(format!("{brackets}{value}")))
+    }
+
     /// The text with `field` below `keys`, of which the missing ones are added.
     pub fn with_field(&self, keys: &[&str], field: &str) -> String {
         let indents = self.lines.iter().filter(|line| is_content(line)).map(|line| indent(line));
