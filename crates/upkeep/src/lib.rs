@@ -5,6 +5,7 @@ pub mod doctor;
 mod lines;
 pub mod plots;
 mod records;
+pub mod search_path;
 pub mod stats;
 mod usage;
 

@@ -3,6 +3,7 @@
 use baba_guides::Skipped;
 use baba_harness::Installation;
 use baba_repo::plan::Change;
+use baba_upkeep::search_path::{self, TEMPORARY, TEMPORARY_REMEDY};
 use serde::Serialize;
 
 use super::fix::session::Status;
@@ -18,6 +19,13 @@ struct Document<'a> {
     changes: &'a [Change],
     skipped: &'a [Skipped],
     remaining: &'a [String],
+}
+
+/// What we write names `baba` and no launcher, so it works only while `PATH` has the program.
+pub fn warn_if_temporary(ui: &Ui) {
+    if search_path::is_baba_temporary() {
+        ui.warn(&format!("{TEMPORARY}. {TEMPORARY_REMEDY}."));
+    }
 }
 
 /// `next` words the step after a change, given ` in FOLDER` if that is not the working directory.

@@ -2,6 +2,7 @@
 
 mod agents;
 mod board;
+mod completions;
 mod config;
 mod detect;
 mod doctor;
@@ -13,6 +14,7 @@ mod guard;
 mod hook;
 mod installation;
 mod lab;
+mod man;
 mod mcp;
 mod refactor;
 mod run;
@@ -70,6 +72,10 @@ pub enum Command {
     Config(config::Args),
     /// Say what is wrong here, and the command that mends it
     Doctor(doctor::Args),
+    /// Print the script that completes our commands in a shell
+    Completions(completions::Args),
+    /// Write the manual pages to a folder
+    Man(man::Args),
 }
 
 impl Command {
@@ -94,6 +100,8 @@ impl Command {
             Self::Mcp(_) => "mcp",
             Self::Config(_) => "config",
             Self::Doctor(_) => "doctor",
+            Self::Completions(_) => "completions",
+            Self::Man(_) => "man",
         }
     }
 }
@@ -122,5 +130,7 @@ pub fn run(command: Option<Command>, global: &Global, ui: &Ui) -> Result<Outcome
         Some(Command::Mcp(args)) => mcp::run(args, global, ui),
         Some(Command::Config(args)) => config::run(args, ui),
         Some(Command::Doctor(args)) => doctor::run(&args, global, ui),
+        Some(Command::Completions(args)) => completions::run(&args, ui),
+        Some(Command::Man(args)) => man::run(&args, ui),
     }
 }

@@ -1,6 +1,7 @@
 //! Tests through the binary, on real folders. One test program, since each extra one is another link.
 #![allow(clippy::unwrap_used)]
 
+mod action;
 mod agents;
 mod audit;
 mod board;
@@ -20,6 +21,7 @@ mod guard;
 mod hook_dialects;
 mod hook_install;
 mod hook_sensors;
+mod install;
 mod loopback;
 mod mcp_client;
 mod mcp_http;

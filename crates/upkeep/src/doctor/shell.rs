@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use camino::Utf8Path;
 
 use super::{Found, Patient, Problem, hooks};
+use crate::search_path::{self, TEMPORARY, TEMPORARY_REMEDY, find};
 
 pub(super) fn check(patient: &Patient<'_>) -> Found {
-    let folders: Vec<_> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
+    let folders = search_path::folders();
     let (agents, _) = baba_sandbox::shell();
     let mut problems = Vec::from_iter(ourselves(patient, &folders));
     if folders.iter().any(|folder| folder.is_relative()) {
@@ -34,15 +35,6 @@ pub(super) fn check(patient: &Patient<'_>) -> Found {
     Found::of(format!("{yours}; the agent's is {agents}."), problems)
 }
 
-fn find(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
-    let name = format!("{name}{}", env::consts::EXE_SUFFIX);
-    let runs = |file: &PathBuf| {
-        file.metadata()
-            .is_ok_and(|it| it.is_file() && (cfg!(windows) || baba_repo::is_executable(&it)))
-    };
-    folders.iter().map(|folder| folder.join(&name)).find(runs)
-}
-
 /// By size first, since the program is large.
 fn is_same(one: &Path, other: &Path) -> bool {
     let size = |file: &Path| file.metadata().map(|found| found.len()).ok();
@@ -52,6 +44,9 @@ fn is_same(one: &Path, other: &Path) -> bool {
 
 /// Hooks and editors start us as `baba`, whichever name this process has.
 fn ourselves(patient: &Patient<'_>, folders: &[PathBuf]) -> Option<Problem> {
+    if search_path::is_baba_temporary() {
+        return Some(Problem::warning("baba-temporary", TEMPORARY, TEMPORARY_REMEDY));
+    }
     let folder = env::current_exe().ok()?.parent()?.to_owned();
     let own = find("baba", std::slice::from_ref(&folder));
     let remediation = match own {

@@ -32,6 +32,9 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         return check(&fix, args.dry_run, ui);
     }
     let status = session.settle(&fix)?;
+    if status == Status::Success {
+        super::installation::warn_if_temporary(ui);
+    }
     let document = Document::new(&fix, status);
     let delegation = &args.delegation;
     if !delegation.agent || status == Status::Declined {

@@ -76,5 +76,8 @@ fn run(direction: Direction, args: &Args, global: &Global, ui: &Ui) -> Result<Ou
                 .into()
         }
     })?;
+    if matches!(direction, Direction::Install) {
+        installation::warn_if_temporary(ui);
+    }
     Ok(Outcome::Fine)
 }

@@ -68,6 +68,9 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
             "Restart the client, and approve the server if it asks. `baba mcp wire --remove`{place} takes this back."
         ),
     })?;
+    if !args.remove {
+        installation::warn_if_temporary(ui);
+    }
     let left: Vec<_> = installation.skipped.iter().map(|skipped| skipped.path.as_str()).collect();
     if left.is_empty() {
         return Ok(Outcome::Fine);
