@@ -61,11 +61,7 @@ collect() {
   if [[ $INPUT_SINCE ]]; then set -- "$@" "--since=$INPUT_SINCE"; fi
   judge "$@" --format=github "--output=$work/$name.github"
   [[ -f $work/$name.github ]] || return 0
-  jq --raw-input --raw-output --arg folder "$folder" '
-    ($folder | gsub("%"; "%25") | gsub("\r"; "%0D") | gsub("\n"; "%0A") | gsub(":"; "%3A")
-      | gsub(","; "%2C")) as $prefix
-    | sub(" file="; " file=" + $prefix)
-  ' "$work/$name.github" >> "$work/annotations"
+  cat "$work/$name.github" >> "$work/annotations"
   # Its messages would repeat the first run's.
   if [[ $INPUT_SARIF ]]; then judge "$@" --format=sarif "--output=$work/$name.sarif" 2> /dev/null; fi
 }
@@ -75,14 +71,12 @@ write_sarif() {
   local logs=("$work"/*.sarif)
   [[ -f ${logs[0]} ]] || return 0
   [[ ! -L $INPUT_SARIF ]] || refuse "$INPUT_SARIF is a link; give sarif another path"
-  jq --slurp --arg folder "$folder" '
-    ($folder | split("/") | map(@uri) | join("/")) as $prefix
-    | [.[].runs[]] as $runs
+  jq --slurp '
+    [.[].runs[]] as $runs
     | .[0]
     | .runs[0].tool.driver.rules = ([$runs[].tool.driver.rules[]] | unique_by(.id))
     | .runs[0].invocations = [$runs[].invocations[]]
     | .runs[0].results = [$runs[].results[]]
-    | (.. | objects | select(has("artifactLocation")) | .artifactLocation.uri) |= $prefix + .
   ' "${logs[@]}" > "$INPUT_SARIF" || refuse "cannot write $INPUT_SARIF; does its folder exist?"
 }
 
@@ -93,8 +87,6 @@ fi
 # The slash keeps `-` from meaning the previous folder.
 CDPATH='' cd -- "${INPUT_WORKING_DIRECTORY:-.}/" || refuse "working-directory is not a folder"
 command -v -- "$baba" > /dev/null || refuse "$baba is not a program; give binary an absolute path"
-# GitHub wants paths from the top of the repository, and ours start at the project.
-folder=$(git rev-parse --show-prefix 2> /dev/null || true)
 
 score
 case $INPUT_GATES in

@@ -2,6 +2,7 @@
 
 use baba_harness::wrap::Skipped;
 use baba_repo::{Finding, Severity};
+use camino::Utf8Path;
 
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
@@ -11,12 +12,13 @@ fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-pub fn render(findings: &[Finding], skipped: &[Skipped]) -> String {
+pub fn render(root: &Utf8Path, findings: &[Finding], skipped: &[Skipped]) -> String {
+    let way = property(&super::way_from_top(root));
     let mut text = String::new();
     for finding in findings {
         let level = if finding.severity <= Severity::High { "error" } else { "warning" };
         text += &format!(
-            "::{level} file={},line={}",
+            "::{level} file={way}{},line={}",
             property(&finding.file),
             finding.line.unwrap_or(1)
         );
@@ -30,7 +32,7 @@ pub fn render(findings: &[Finding], skipped: &[Skipped]) -> String {
         );
     }
     for Skipped { file, reason } in skipped {
-        text += &format!("::notice file={},title=skipped::{}\n", property(file), data(reason));
+        text += &format!("::notice file={way}{},title=skipped::{}\n", property(file), data(reason));
     }
     text
 }

@@ -6,6 +6,8 @@ pub mod github;
 pub mod sarif;
 pub mod scope;
 
+use camino::Utf8Path;
+
 use crate::failure::Failure;
 use crate::ui::Ui;
 
@@ -27,6 +29,13 @@ impl Format {
             (format, false) => Ok(format.unwrap_or(Self::Text)),
         }
     }
+}
+
+/// The way from the top of the work tree to `root`, with a `/` after each folder. GitHub places a
+/// finding only by its path from the top.
+fn way_from_top(root: &Utf8Path) -> String {
+    let below = baba_repo::git::top(root).and_then(|top| root.strip_prefix(top).ok());
+    below.into_iter().flat_map(Utf8Path::iter).flat_map(|folder| [folder, "/"]).collect()
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use baba_gates::{Gate, Rule};
 use baba_harness::wrap::Skipped;
 use baba_repo::{Finding, Severity};
+use camino::Utf8Path;
 use serde_json::{Value, json};
 
-pub fn log(rules: &[&Rule], findings: &[Finding], skipped: &[Skipped]) -> Value {
+pub fn log(root: &Utf8Path, rules: &[&Rule], findings: &[Finding], skipped: &[Skipped]) -> Value {
+    let way = super::way_from_top(root);
     let mut seen = HashMap::<_, usize>::new();
     let results: Vec<_> = findings
         .iter()
@@ -15,14 +17,14 @@ pub fn log(rules: &[&Rule], findings: &[Finding], skipped: &[Skipped]) -> Value 
             let fingerprint = finding.detail.as_ref().map_or("", |detail| &detail.fingerprint);
             let occurrence = seen.entry((&finding.file, fingerprint)).or_default();
             *occurrence += 1;
-            result(finding, format!("{fingerprint}:{occurrence}"))
+            result(&way, finding, format!("{fingerprint}:{occurrence}"))
         })
         .collect();
     let notification = |Skipped { file, reason }: &Skipped| {
         json!({
             "level": "warning",
             "message": {"text": format!("Skipped: {reason}.")},
-            "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri(file)}}}],
+            "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri(&way, file)}}}],
         })
     };
     json!({
@@ -65,9 +67,8 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, fingerprint: String) -> Value {
-    let place =
-        |region: Value| json!({"artifactLocation": {"uri": uri(&finding.file)}, "region": region});
+fn result(way: &str, finding: &Finding, fingerprint: String) -> Value {
+    let place = |region: Value| json!({"artifactLocation": {"uri": uri(way, &finding.file)}, "region": region});
     let line = finding.line.unwrap_or(1);
     let (column, end_column) =
         finding.detail.as_ref().map_or((1, 1), |detail| (detail.column, detail.end_column));
@@ -90,10 +91,10 @@ fn result(finding: &Finding, fingerprint: String) -> Value {
     result
 }
 
-fn uri(file: &str) -> String {
+fn uri(way: &str, file: &str) -> String {
     let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
         true => char::from(byte).to_string(),
         false => format!("%{byte:02X}"),
     };
-    file.bytes().map(escape).collect()
+    way.bytes().chain(file.bytes()).map(escape).collect()
 }

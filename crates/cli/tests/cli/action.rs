@@ -75,6 +75,8 @@ fn a_level_that_is_too_low_fails_and_still_leaves_the_report() {
 #[test]
 fn findings_are_annotated_and_saved_with_paths_from_the_top() {
     let project = Project::with(&[("a, b/app.py", UNSAFE_QUERY), ("a, b/AGENTS.md", DEAD_PATH)]);
+    // With settings of its own, the folder is where our other paths start.
+    project.write("a, b/matryoshka.toml", "");
     project.commit();
     let inputs =
         [("working-directory", "a, b"), ("gates", "all"), ("audit", "true"), ("sarif", "o.sarif")];
@@ -115,6 +117,7 @@ fn a_hostile_folder_forges_no_annotation() {
     project.commit();
     let result = action(&project, &[("working-directory", HOSTILE), ("gates", "sql")]).exits(1);
     let [only] = commands(&result)[..] else { panic!("{result:#?}") };
+    assert_eq!(only.matches("forged").count(), 1, "{only}");
     assert!(only.contains("%0A%3A%3Aerror%3A%3Aforged/app.py,line=2"), "{only}");
 }
 

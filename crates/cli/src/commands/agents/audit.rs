@@ -68,10 +68,14 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Format::Text => text(&report),
         Format::Json => serde_json::to_string_pretty(&report.document())? + "\n",
         Format::Sarif => {
-            serde_json::to_string_pretty(&sarif::log(&RULES, &report.findings, &report.skipped))?
-                + "\n"
+            serde_json::to_string_pretty(&sarif::log(
+                snapshot.root(),
+                &RULES,
+                &report.findings,
+                &report.skipped,
+            ))? + "\n"
         }
-        Format::Github => github::render(&report.findings, &report.skipped),
+        Format::Github => github::render(snapshot.root(), &report.findings, &report.skipped),
     };
     match &args.output {
         Some(file) => output::write(file, &anstream::adapter::strip_str(&text).to_string())?,

@@ -98,9 +98,14 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Format::Sarif => {
             let rules: Vec<_> =
                 RULES.into_iter().chain(args.red_green.then_some(&RED_GREEN)).collect();
-            serde_json::to_string_pretty(&sarif::log(&rules, &wrap.findings, &wrap.skipped))? + "\n"
+            serde_json::to_string_pretty(&sarif::log(
+                snapshot.root(),
+                &rules,
+                &wrap.findings,
+                &wrap.skipped,
+            ))? + "\n"
         }
-        Format::Github => github::render(&wrap.findings, &wrap.skipped),
+        Format::Github => github::render(snapshot.root(), &wrap.findings, &wrap.skipped),
     };
     match args.output.as_deref().filter(|_| is_for_a_program) {
         Some(file) => output::write(file, &text)?,
