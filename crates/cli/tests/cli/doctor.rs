@@ -188,7 +188,7 @@ fn hooks_that_were_taken_out_on_purpose_are_not_missed() {
 
 #[test]
 fn a_hook_manager_that_needs_a_person_gets_no_command() {
-    let project = repository(&[(".pre-commit-config.yaml", "repos: []\n")]);
+    let project = repository(&[(".pre-commit-config.yaml", "repos: [{repo: meta}]\n")]);
     project.json(&["hook", "install"]);
     let found = &problems(&project, "hooks")[0];
     assert!(found["rule"] == "pre-commit-blocked" && found["command"].is_null(), "{found}");
