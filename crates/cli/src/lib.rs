@@ -4,6 +4,7 @@ mod allocator;
 mod commands;
 mod failure;
 mod findings;
+mod help;
 mod output;
 mod page;
 mod stack;
@@ -13,7 +14,7 @@ mod ui;
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
-use clap::{ArgAction, Parser};
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::failure::Failure;
@@ -21,7 +22,7 @@ use crate::ui::Ui;
 
 /// Makes a repository fit for coding agents, and proves it.
 #[derive(Parser)]
-#[command(name = "baba", version, disable_version_flag = true, max_term_width = 100)]
+#[command(name = "baba", version, disable_version_flag = true, max_term_width = 80)]
 #[command(args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
@@ -57,13 +58,19 @@ enum Outcome {
     Incomplete,
 }
 
+/// Every command and flag, for the help, the completions and the reference.
+pub fn command() -> clap::Command {
+    help::arranged(Cli::command())
+}
+
 pub fn main() -> ExitCode {
     baba_sandbox::enter_if_helper();
     if let Some(call) = commands::HookCall::recognise(std::env::args_os().skip(1)) {
         call.answer();
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches_mut(&mut command().get_matches())
+        .unwrap_or_else(|error| error.format(&mut command()).exit());
     if matches!(cli.command, Some(Command::Graph(_) | Command::Mcp(_))) {
         // SAFETY: only the arguments have been read so far.
         #[allow(unsafe_code)]
@@ -94,5 +101,5 @@ fn run(cli: Cli, ui: &Ui) -> Result<Outcome, Failure> {
 
 #[test]
 fn no_two_flags_of_a_command_collide() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    command().debug_assert();
 }

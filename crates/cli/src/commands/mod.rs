@@ -35,21 +35,21 @@ pub enum Command {
     Detect(detect::Args),
     /// Score how ready a repository is for coding agents
     Scan(scan::Args),
-    /// Write AGENTS.md, skills, rules, hooks and CI, keeping what the team wrote
+    /// Write AGENTS.md, skills, hooks and CI, keeping the team's words
     Fix(fix::Args),
     /// Generate, migrate, show and check the guides one at a time
     Agents(agents::Args),
-    /// Catch interpolated SQL, pasted secrets, and empty or weakened tests
+    /// Catch interpolated SQL, secrets, and empty or weakened tests
     Wrap(wrap::Args),
     /// Say why a rule exists, with a bad and a good example
     Explain(explain::Args),
-    /// Ask the code graph: who calls this, what would break, which tests to run
+    /// Ask who calls this, what would break, and which tests to run
     Graph(graph::Args),
     /// Rename, format, sort imports or set a value, with a preview and no model
     Refactor(refactor::Args),
     /// Keep tasks that outlive a session, and close only on evidence
     Board(board::Args),
-    /// Have our agent do a task in a sandbox, and bring a branch or a pull request
+    /// Have our agent take a task to a pull request, in a sandbox
     Run(Box<run::Args>),
     /// List and show our agent's past runs
     Runs(run::HistoryArgs),
@@ -57,16 +57,16 @@ pub enum Command {
     Agent(run::AgentCommand),
     /// Work through the board unattended, in small verified commits
     Loop(Box<unattended::Args>),
-    /// Measure whether the harness, a model or an agent helps, on tasks from history
+    /// Compare harnesses, models or agents on tasks from history
     #[command(subcommand)]
     Eval(Box<eval::Command>),
-    /// Show what our agent's runs cost, where they failed, and what they keep redoing
+    /// Show what runs cost, where they fail, and what they redo
     Stats(stats::Args),
     /// Say whether an agent may run a command, without running it
     Guard(guard::Args),
-    /// Install the hooks that enforce the policy in coding agents, or answer one
+    /// Install the hooks that enforce the policy, or answer one
     Hook(hook::Args),
-    /// Serve the tools to editors over MCP, or register the server with them
+    /// Serve the tools to editors over MCP, or register the server
     Mcp(mcp::Args),
     /// Show and change settings, and approve a repository's commands
     Config(config::Args),

@@ -10,6 +10,7 @@ mod commands;
 mod config;
 mod context;
 mod detect;
+mod docs;
 mod doctor;
 mod eval;
 mod fast_gate;

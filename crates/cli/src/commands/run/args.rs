@@ -8,9 +8,6 @@ use clap::value_parser;
 use crate::Global;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  baba run . \"Fix the rounding in invoices\" --model NAME --check \"npm test\""
-)]
 pub struct Args {
     /// The repository's folder [default: the working directory]
     #[arg(value_name = "REPO")]
@@ -82,10 +79,10 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", help_heading = HEADINGS[1])]
     compact_model: Option<String>,
 
-    /// [default: 50]
+    /// Replies of the model [default: 50]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = HEADINGS[2])]
     max_turns: Option<u32>,
-    /// [default: 5]
+    /// Dollars for the whole run [default: 5]
     #[arg(long, value_name = "USD", value_parser = dollars, help_heading = HEADINGS[2])]
     max_cost: Option<f64>,
     /// Tokens read and written in the whole run

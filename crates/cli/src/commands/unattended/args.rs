@@ -13,7 +13,6 @@ const CAPS: &str = "When to stop";
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
-#[command(after_help = "Example:\n  baba loop --milestone v2 --agent claude --max-time 6h")]
 #[command(mut_arg("check_command", |arg| arg.help("The gate of tasks that name none [default: the detected test command]")))]
 #[command(mut_arg("max_cost", |arg| arg.help("For one slice [default: 5]")))]
 #[command(mut_arg("max_turns", |arg| arg.help("For one slice [default: 50]")))]
