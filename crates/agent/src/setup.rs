@@ -139,7 +139,10 @@ impl Site<'_> {
                 .run(&baba_sandbox::Job { network: true, ..baba_sandbox::Job::new(command, LIMIT) })
         })??;
         match ran.ending {
-            Ending::Exit(0) => std::fs::write(&done, "").map_err(at(&done)),
+            Ending::Exit(0) => {
+                git.disown_changes()?;
+                std::fs::write(&done, "").map_err(at(&done))
+            }
             Ending::Cancelled => Err(AgentError::Cancelled),
             _ => {
                 let output =

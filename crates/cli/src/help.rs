@@ -48,7 +48,7 @@ const GROUPS: [(&str, &[Entry]); 8] = [
 ];
 
 const TEMPLATE: &str =
-    "{about-with-newline}\n{usage-heading} {usage}\n\n{before-help}{options}{after-help}";
+    "{about-with-newline}\n{usage-heading} {usage}\n\n{before-help}Options:\n{options}{after-help}";
 
 pub fn arranged(mut program: Command) -> Command {
     let mut listing = String::new();
@@ -68,6 +68,6 @@ pub fn arranged(mut program: Command) -> Command {
     }
     program
         .help_template(TEMPLATE)
-        .before_help(listing + "For every command:")
+        .before_help(listing.trim_end().to_owned())
         .after_help("With no command, it names the next step. `baba COMMAND --help` says more.")
 }

@@ -26,6 +26,8 @@ pub(super) struct Grader<'a> {
     suite: Suite,
     /// The untracked paths that setting up has left.
     installed: BTreeSet<String>,
+    /// For one run of the tests.
+    pub limit: std::time::Duration,
 }
 
 /// A task's tests.
@@ -94,7 +96,15 @@ impl<'a> Grader<'a> {
         };
         let sandbox = copy.equip(lab, lab.sandbox, setup, &[])?;
         let installed = untracked(&copy)?.into_iter().collect();
-        Ok(sandbox.map(|sandbox| Self { lab, task, sandbox, copy, suite, installed }))
+        Ok(sandbox.map(|sandbox| Self {
+            lab,
+            task,
+            sandbox,
+            copy,
+            suite,
+            installed,
+            limit: lab.test_limit,
+        }))
     }
 
     /// With all that `patch` does to tests and to their runner's settings left out.
@@ -129,10 +139,7 @@ impl<'a> Grader<'a> {
             "out=$(mktemp); ({}\n) >\"$out\" 2>&1; code=$?; rm -rf {OUTPUT}; tail -c {MAX_OUTPUT_BYTES} \"$out\" | tr -d '\\000' >{OUTPUT}; exit $code",
             self.suite.command
         );
-        let job = Job {
-            variables: &baba_agent::CHECK_VARIABLES,
-            ..Job::new(&command, self.lab.test_limit)
-        };
+        let job = Job { variables: &baba_agent::CHECK_VARIABLES, ..Job::new(&command, self.limit) };
         let mut ran = self.lab.run_in(&self.sandbox, &job)?;
         ran.output += &git::working_copy(self.copy.root(), OUTPUT, MAX_OUTPUT_BYTES)
             .and_then(Result::ok)

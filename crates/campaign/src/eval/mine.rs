@@ -1,6 +1,7 @@
 //! Turns history into tasks: the commits whose tests fail before them and pass after.
 
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use baba_agent::{Setup, at};
 use baba_harness::{Depth, Survey};
@@ -22,6 +23,7 @@ const MAX_LINES: u64 = 2000;
 const MAX_PATCH_BYTES: usize = 1 << 20;
 /// Older commits only get further from the dependencies that are installed.
 const MAX_UNFIT_IN_A_ROW: usize = 25;
+const LEAST_PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Mining {
     /// Commits, or ranges as `git log` takes them. With none, all of `HEAD`'s history.
@@ -230,11 +232,14 @@ fn statement(message: &str) -> String {
 
 /// Green, red, and green again: a test that fails now and then would make any change look right or wrong.
 fn validate(lab: &Lab<'_>, draft: &Task) -> Result<Result<Task, Unfit>, Error> {
-    let grader = match Grader::new(lab, draft, draft.setup_command.as_deref())? {
+    let mut grader = match Grader::new(lab, draft, draft.setup_command.as_deref())? {
         Ok(grader) => grader,
         Err(unfit) => return Ok(Err(unfit)),
     };
+    let started = Instant::now();
     let green = grader.test(draft.patch.as_bytes())?;
+    // The bug may be a hang, which is not worth waiting the whole limit for.
+    grader.limit = grader.limit.min(LEAST_PATIENCE.max(started.elapsed() * 10));
     let mut task = Task { passing: tally::passed(&green.output), ..draft.clone() };
     if green.ending != Ending::Exit(0) && task.passing > Some(0) {
         task.failing = failures::named(&green.output).into_iter().map(str::to_owned).collect();

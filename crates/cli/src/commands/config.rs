@@ -25,6 +25,7 @@ enum Action {
     },
     /// Change a setting, keeping the file's comments
     Set {
+        /// Such as commands.test; `config list` has them all
         key: String,
         /// The value, or the items of a list
         #[arg(required = true, allow_negative_numbers = true)]
@@ -34,6 +35,7 @@ enum Action {
     },
     /// Remove a setting, so that its default holds
     Unset {
+        /// Such as commands.test; `config list` has them all
         key: String,
         #[command(flatten)]
         file: File,

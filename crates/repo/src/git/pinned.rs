@@ -21,6 +21,8 @@ const SETTINGS: [&str; 5] = [
     "core.ignoreStat=false",
     "core.quotePath=false",
 ];
+/// In the view: a stamp of each file that setting up has written.
+const INSTALLED: &str = "installed";
 pub(super) const NOBODY: [&str; 4] = ["-c", "user.name=baba", "-c", "user.email=baba@localhost"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -113,19 +115,21 @@ impl Pinned {
 
     /// Not `git add`, which runs git inside any repository that the agent has made below ours.
     fn stage(&self, git: impl Fn() -> Command) -> Result<String, GitError> {
-        let listed = || {
-            let mut command = git();
-            command.args(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
-            command.args(self.apart.iter().flat_map(|pattern| ["--exclude", pattern]));
-            super::bytes(&mut command)
-        };
+        let listed = || self.changed(git());
         let mut paths = listed()?;
         while self.view.is_some() && self.dissolve_repositories(&paths) {
             paths = listed()?;
         }
+        let installed = self.view.as_ref().and_then(|view| fs::read(view.join(INSTALLED)).ok());
+        let installed: std::collections::HashSet<_> =
+            installed.iter().flat_map(|all| all.split_inclusive(|byte| *byte == 0)).collect();
         // What is gone comes first, since a file may have taken a folder's place.
         let (mut present, mut gone) = (Vec::new(), Vec::new());
         for path in paths.split_inclusive(|byte| *byte == 0).filter(|p| !p.ends_with(b"/\0")) {
+            if !installed.is_empty() && self.stamp(path).is_some_and(|it| installed.contains(&*it))
+            {
+                continue;
+            }
             let file = crate::platform::path_of(&path[..path.len() - 1]);
             if self.holds(&file) { &mut present } else { &mut gone }.extend_from_slice(path);
         }
@@ -138,6 +142,27 @@ impl Pinned {
             }
         }
         Ok(output(git().arg("write-tree"))?.trim().to_owned())
+    }
+
+    /// The paths that differ from the index, each with a NUL at its end.
+    fn changed(&self, mut git: Command) -> Result<Vec<u8>, GitError> {
+        git.args(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
+        super::bytes(git.args(self.apart.iter().flat_map(|pattern| ["--exclude", pattern])))
+    }
+
+    fn stamp(&self, listed: &[u8]) -> Option<Vec<u8>> {
+        let path = crate::platform::path_of(listed.strip_suffix(b"\0")?);
+        let found = self.tree.as_std_path().join(path).symlink_metadata().ok()?;
+        let time = found.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+        Some([format!("{} {} ", time.as_nanos(), found.len()).as_bytes(), listed].concat())
+    }
+
+    /// In an agent's work tree, no file that is changed now is committed, unless it changes again.
+    pub fn disown_changes(&self) -> Result<(), GitError> {
+        let Some(view) = &self.view else { return Ok(()) };
+        let paths = self.changed(self.command())?;
+        let stamps = paths.split_inclusive(|byte| *byte == 0).filter_map(|path| self.stamp(path));
+        Ok(fs::write(view.join(INSTALLED), stamps.collect::<Vec<_>>().concat())?)
     }
 
     /// Whether there is a file, link or submodule at `path` that no link leads to.

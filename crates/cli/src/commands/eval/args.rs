@@ -73,6 +73,7 @@ pub struct Trying {
     /// Only some tasks, drawn by --seed; of a benchmark, Python ones [default: 30]
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "30")]
     pub subset: Option<usize>,
+    /// Which tasks --subset draws
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// How often each task is tried
@@ -130,7 +131,7 @@ pub struct Compare {
 pub struct Export {
     /// A new folder, which gets one for each task
     pub folder: Utf8PathBuf,
-    /// [default: eval/tasks.jsonl]
+    /// The task set [default: eval/tasks.jsonl]
     #[arg(long, value_name = "FILE")]
     pub tasks: Option<Utf8PathBuf>,
     /// The guides, skills and hooks that the agent finds

@@ -26,6 +26,7 @@ pub enum Action {
     },
     /// Save the index in one compressed file, for CI or a team
     Export {
+        /// The file to write
         #[arg(default_value = EXPORT)]
         file: Utf8PathBuf,
         /// The same as FILE
@@ -34,6 +35,7 @@ pub enum Action {
     },
     /// Start from an exported index, and parse only the files that differ from it
     Import {
+        /// What `graph export` wrote
         #[arg(default_value = EXPORT)]
         file: Utf8PathBuf,
     },

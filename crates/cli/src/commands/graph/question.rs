@@ -25,6 +25,7 @@ pub enum Question {
     },
     /// List a file's definitions, with signatures and lines
     Outline {
+        /// A source file
         file: String,
         #[command(flatten)]
         paging: Paging<200>,

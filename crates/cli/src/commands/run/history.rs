@@ -32,11 +32,14 @@ enum Action {
     },
     /// Print a run as an ATIF trajectory, which Harbor reads
     Trajectory {
-        /// [default: the newest]
+        /// The run, by its id or a part of it [default: the newest]
         id: Option<String>,
     },
     /// Commit a killed run's work to its branch, and remove its worktree
-    Close { id: String },
+    Close {
+        /// The run, by its id or a part of it
+        id: String,
+    },
 }
 
 /// The folder that has the runs of the working directory.

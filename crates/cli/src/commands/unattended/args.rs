@@ -88,7 +88,10 @@ pub enum Command {
         after_slice: bool,
     },
     /// Queue a message for the worker
-    Say { text: String },
+    Say {
+        /// The message
+        text: String,
+    },
     /// Judge by its record whether the loop is ready to run elsewhere
     Rehearse {
         /// An earlier loop

@@ -60,6 +60,12 @@ fn old_code_runs_in_the_sandbox() {
 }
 
 #[test]
+fn a_hang_without_the_change_is_not_waited_out() {
+    let test = format!("{TEST} || sleep 200");
+    assert_eq!(json(&history(), &["mine", "--test", &test])["tasks"], 1);
+}
+
+#[test]
 fn a_flaky_test_makes_no_task() {
     let project = history();
     let test = format!("{TEST} && mkdir \"$TMPDIR/once\"");

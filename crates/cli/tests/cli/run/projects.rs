@@ -82,3 +82,12 @@ fn only_an_approved_set_up_has_the_network() {
     has(report["reason"].as_str().unwrap(), "No luck");
     assert!(model.requests().is_empty());
 }
+
+#[test]
+fn what_setting_up_wrote_is_committed_only_once_the_agent_has_changed_it() {
+    let project = calculator(&[("lock", "old\n")]);
+    let flags = ["--check", super::CHECK, "--setup", "echo new | tee lock generated settings"];
+    let steps = vec![super::mend(), shell("echo mine >> settings")];
+    let (report, _) = drive(&project, steps, &flags, "done");
+    assert_eq!(super::changed(&report), ["calc.py", "settings"]);
+}
