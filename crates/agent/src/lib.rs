@@ -13,6 +13,7 @@ mod event;
 mod hooks;
 mod in_place;
 mod options;
+mod origin;
 mod prompt;
 mod retell;
 mod review;

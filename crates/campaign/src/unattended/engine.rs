@@ -7,11 +7,12 @@ use baba_harness::board::Desk;
 use baba_repo::disk;
 use jiff::Timestamp;
 
+use super::account::Account;
 use super::config::in_words;
 use super::control::Control;
 use super::faults::{Fault, Faults, Remedy};
 use super::pick::{Pick, Picker};
-use super::record::{Account, Entry, Halt};
+use super::record::{Entry, Halt};
 use super::slice::Setback;
 use super::store::Journal;
 use super::voice::Voice;

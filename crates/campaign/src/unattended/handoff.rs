@@ -7,7 +7,7 @@ use baba_board::projection::State;
 use baba_board::{Board, Status, clip, excerpt};
 use baba_harness::board::Desk;
 
-use super::record::{Account, short};
+use super::account::{Account, short};
 use super::{Fate, summary};
 use crate::Error;
 
@@ -85,7 +85,7 @@ fn checkpoint(
         open_questions: Some(merged(&old.open_questions, assumed)),
         tasks: next.cloned().into_iter().collect(),
         validation: Some(
-            account.slices.iter().rev().take(3).map(super::record::Slice::line).collect(),
+            account.slices.iter().rev().take(3).map(super::account::Slice::line).collect(),
         ),
         commits: Some(commits).filter(|commits| !commits.is_empty()),
         ..Checkpoint::default()

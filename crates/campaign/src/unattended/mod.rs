@@ -1,5 +1,6 @@
 //! Works through the board with nobody there. The cycle is in `engine.rs`, and one slice in `slice.rs`.
 
+mod account;
 mod chat;
 mod config;
 mod control;

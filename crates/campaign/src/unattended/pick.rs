@@ -4,7 +4,8 @@ use baba_agent::Confinement;
 use baba_board::{Board, BoardError, Filter, Status, Task, query};
 use baba_harness::board::{Desk, Gate};
 
-use super::record::{Account, PassedOver};
+use super::account::Account;
+use super::record::PassedOver;
 use super::{Config, Delivery, protected};
 use crate::Error;
 

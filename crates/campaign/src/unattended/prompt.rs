@@ -2,8 +2,8 @@
 
 use baba_board::{Task, clip, shown_command};
 
+use super::account::{Account, Slice};
 use super::engine::Engine;
-use super::record::{Account, Slice};
 use super::scope;
 use crate::Error;
 

@@ -9,8 +9,9 @@ use baba_board::{Board, Task, Verification, excerpt};
 use baba_repo::{Role, shell};
 use baba_sandbox::{Ending, Job};
 
+use super::account::Account;
 use super::engine::Engine;
-use super::record::{Account, Begun, Entry, Evidence, Verdict, Work};
+use super::record::{Begun, Entry, Evidence, Verdict, Work};
 use super::scope::{Reason, Scope, Skipped};
 use super::{Delivery, pick};
 use crate::Error;

@@ -4,7 +4,7 @@ use baba_board::{Board, Status};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::record::Slice;
+use super::account::Slice;
 use super::{Loops, Stop};
 use crate::Error;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use baba_guides::markdown::{code, inline};
 
 use super::Loops;
-use super::record::{Account, Slice};
+use super::account::{Account, Slice};
 use crate::Error;
 
 pub(super) const FILE: &str = "report.md";

@@ -9,11 +9,12 @@ use baba_harness::board::Desk;
 use baba_repo::git::Pinned;
 use jiff::{SignedDuration, Timestamp};
 
+use super::account::Account;
 use super::chat::Chat;
 use super::control::Control;
 use super::engine::Engine;
 use super::pick::Picker;
-use super::record::{Account, Entry, Origin, VERSION};
+use super::record::{Entry, Origin, VERSION};
 use super::store::Journal;
 use super::voice::Voice;
 use super::worker::Worker;

@@ -3,9 +3,10 @@
 use baba_board::evidence::{Circumstances, Closer};
 use baba_board::{Board, BoardError, Draft, Status, Task};
 
+use super::account::{Account, Open, short};
 use super::engine::Engine;
 use super::prove::gate_stage;
-use super::record::{Account, Entry, Open, Settlement, Verdict, Work, short};
+use super::record::{Entry, Settlement, Verdict, Work};
 use super::{Delivery, Fate, News, handoff, pick, report};
 use crate::Error;
 

@@ -4,11 +4,12 @@ use baba_agent::{Event, Person, Shift, handoff_in};
 use baba_board::{Board, BoardError, Claim, Status, Task};
 use jiff::Timestamp;
 
+use super::account::Account;
 use super::config::in_words;
 use super::engine::Engine;
 use super::faults::Fault;
 use super::pick::{self, Next};
-use super::record::{Account, Begun, Entry, Halt, Work};
+use super::record::{Begun, Entry, Halt, Work};
 use super::worker::{Assignment, Ending, Words};
 use super::{handoff, prompt};
 use crate::Error;

@@ -13,7 +13,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Config;
-use super::record::{Account, Entry, Line, Origin, VERSION};
+use super::account::Account;
+use super::record::{Entry, Line, Origin, VERSION};
 use crate::{Error, lines};
 
 const JOURNAL: &str = "journal.jsonl";

@@ -5,8 +5,9 @@ use baba_repo::git::FileStat;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::account::{Account, Slice};
 use super::config::in_words;
-use super::record::{Account, PassedOver, Slice};
+use super::record::PassedOver;
 use super::scope::Skipped;
 use super::{Delivery, Fate, Loops, Stop, report};
 use crate::{Error, Spent};

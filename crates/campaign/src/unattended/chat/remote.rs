@@ -10,7 +10,7 @@ use baba_harness::board::Desk;
 
 use super::telegram::{Failure, Message, Telegram};
 use crate::Error;
-use crate::unattended::record::OWNER;
+use crate::unattended::account::OWNER;
 use crate::unattended::{Config, Loops, Order, handoff, pick};
 
 const HELP: &str = "/status\n/start loop, or /start ID for one task\n/pause\n/resume\n\
