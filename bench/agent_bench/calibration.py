@@ -40,6 +40,7 @@ def is_calibrated(baba: str, repository: Path) -> bool:
         for agent in _AGENTS:
             for model in (_TRUE_PATCH, _IDLE):
                 command = [baba, "eval", "run", "--json", "--agent", agent, "--check", ""]
+                command += ["--test-timeout", "30"]
                 command += ["--model", model, "--base-url", f"{oracle.origin}/v1", "--price", "0,0"]
                 command += ["--arm", f"{agent}-{model}-{secrets.token_hex(3)}"]
                 ran = subprocess.run(command, cwd=repository, stdout=subprocess.PIPE, check=True)

@@ -43,6 +43,7 @@ const GROUPS: [(&str, &[Entry]); 8] = [
             ("config", "set commands.test \"make check\""),
             ("mcp", "wire --dry-run"),
             ("completions", "bash"),
+            ("man", "man1"),
         ],
     ),
 ];

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 
+use crate::Outcome;
 use crate::failure::Failure;
 use crate::ui::Ui;
-use crate::{Cli, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +24,7 @@ fn program_name() -> &'static str {
 
 pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
     let (name, mut script) = (program_name(), Vec::new());
-    clap_complete::generate(args.shell, &mut Cli::command().name(name), name, &mut script);
+    clap_complete::generate(args.shell, &mut crate::command().name(name), name, &mut script);
     let script = String::from_utf8_lossy(&script);
     if ui.wants_json() {
         ui.json(&json!({"shell": args.shell.to_string(), "script": script}))?;

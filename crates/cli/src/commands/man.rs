@@ -1,13 +1,12 @@
 //! `baba man`: a manual page for each command, made from its help.
 
 use camino::Utf8PathBuf;
-use clap::CommandFactory;
 use clap_mangen::Man;
 use serde_json::json;
 
+use crate::Outcome;
 use crate::failure::Failure;
 use crate::ui::{Ui, plain};
-use crate::{Cli, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +20,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<Outcome, Failure> {
         Failure::input(format!("cannot create {}: {error}", args.folder))
             .hint("name a folder that you may write to")
     })?;
-    let mut top = Cli::command().disable_help_subcommand(true);
+    let mut top = crate::command().before_help(None::<&str>).disable_help_subcommand(true);
     top.build();
     let (mut pending, mut pages) = (vec![&top], Vec::new());
     while let Some(command) = pending.pop() {

@@ -45,7 +45,7 @@ pub enum Command {
     Explain(explain::Args),
     /// Ask who calls this, what would break, and which tests to run
     Graph(graph::Args),
-    /// Rename, format, sort imports or set a value, with a preview and no model
+    /// Rename, format, sort imports or set a value, with no model
     Refactor(refactor::Args),
     /// Keep tasks that outlive a session, and close only on evidence
     Board(board::Args),
