@@ -36,6 +36,7 @@ pub enum Action {
     Format(Tidy),
     /// Set one value in a JSON, TOML or YAML file, keeping comments and order
     Set {
+        /// A JSON, TOML or YAML file
         file: String,
         /// Such as jobs.test.steps[0].run; [] adds to a list
         path: String,
@@ -51,6 +52,7 @@ pub enum Action {
     },
     /// Change a file of any size at a place that its text marks
     Edit {
+        /// Any text file
         file: String,
         /// The edit is after this text, which stands once in the file
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

@@ -26,6 +26,7 @@ fn shop() -> Project {
         ("app.py", "from src.cart import Cart\n\nprint(Cart().total())\n"),
         ("AGENTS.md", "# Shop\n\nPrices are in cents.\n"),
         ("CLAUDE.md", "@AGENTS.md\n"),
+        ("dump.sql", "CREATE TABLE users (id int);\n"),
         ("TODO.md", "- [ ] Add a refund\n"),
         ("package.json", "{}\n"),
     ]);

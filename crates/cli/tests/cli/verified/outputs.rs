@@ -45,12 +45,13 @@ fn a_plain_scan_runs_nothing() {
 fn scripts_that_call_each_other_or_never_close_end() {
     let calls = "sh a.sh; sh a.sh; make test; npm test\n".repeat(40);
     for script in [calls.clone(), "$(".repeat(5000), "env ".repeat(500), "( { if '\" <<".into()] {
-        Scores::of(&honest(&[
+        let scores = Scores::of(&honest(&[
             ("a.sh", &script),
             ("Makefile", "test: test\n\tsh a.sh\n"),
             ("package.json", r#"{"scripts": {"test": "npm test && npm test"}}"#),
             (SETTINGS, &claude_hooks("sh a.sh", &script)),
             (WORKFLOW, &workflow(&format!("      - run: {}\n", json!(script)))),
         ]));
+        assert!(scores.levels().1 < 4, "none of them runs a test");
     }
 }
