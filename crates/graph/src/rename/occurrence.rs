@@ -147,7 +147,11 @@ pub(super) fn doubt_of_text(node: Node<'_>, text: &str, at: usize, name: &str) -
     };
     let content = text.get(node.byte_range()).unwrap_or_default().trim_matches(['"', '\'', '`']);
     if !words::is_path(content) {
-        return words::reads_as_code(text, at, name).then_some(Doubt::Mention);
+        // Code in a string may be run, as a template or a test's script. A docstring is prose.
+        let is_prose = string.parent().is_some_and(|it| it.kind() == "expression_statement");
+        let is_run = !is_prose && text[at + name.len()..].starts_with('(');
+        let doubt = if is_run { Doubt::String } else { Doubt::Mention };
+        return words::reads_as_code(text, at, name).then_some(doubt);
     }
     let is_data = fills(string, "key")
         || fills(string, "subscript")

@@ -62,9 +62,9 @@ impl FastGate {
     ) -> Result<Option<(&'c Call, Refusal)>, Silence> {
         let mut deadline = None;
         for call in calls {
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + self.timeout);
             let Some(matter) = Matter::of(call, place) else { continue };
             let request = matter.request().to_string();
-            let deadline = *deadline.get_or_insert_with(|| Instant::now() + self.timeout);
             let body =
                 self.endpoint.post(request, deadline).ok_or(Silence::Late(self.timeout))??;
             let reply = serde_json::from_slice(&body).map_err(|_| Silence::Garbled)?;

@@ -54,6 +54,11 @@ impl<'a> Given<'a> {
         }
     }
 
+    /// The text, if neither JSON nor the user has said what it is.
+    pub fn bare_word(&self) -> Option<&str> {
+        (self.reading == Reading::Fitting && self.json.is_none()).then_some(self.text)
+    }
+
     pub fn in_place_of(&self, is_string: bool) -> Value {
         match (self.reading, &self.json) {
             (Reading::Fitting, Some(Value::Number(_) | Value::Bool(_))) if is_string => None,

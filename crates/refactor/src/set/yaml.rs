@@ -98,7 +98,13 @@ fn change(
     }
     let is_string = matches!(&node.shape,
         Shape::Scalar(value, style) if *style != ScalarKind::Plain || reads_as_string(value));
-    Ok(replace(text, node, &given.in_place_of(is_string), (opening, column), is_in_flow))
+    let is_typed = matches!(node.shape, Shape::Scalar(..)) && !is_string;
+    let value = match given.bare_word().filter(|word| is_typed && !reads_as_string(word)) {
+        // A date in place of a date, or `no` in place of `yes`, is written as it was typed.
+        Some(word) => Value::Number(word.to_owned()),
+        None => given.in_place_of(is_string),
+    };
+    Ok(replace(text, node, &value, (opening, column), is_in_flow))
 }
 
 fn dash_before(text: &str, at: usize) -> usize {
@@ -200,11 +206,12 @@ fn quoted(text: &str) -> String {
 }
 
 fn scalar(text: &str, is_in_flow: bool) -> String {
+    let ends_early = is_in_flow && text.contains([',', '[', ']', '{', '}']);
     let is_bare = text.starts_with(|c: char| c.is_alphanumeric() || "_./$^(".contains(c))
         && !text.ends_with([' ', ':'])
         && !text.contains(char::is_control)
         && ![": ", " #"].iter().any(|sign| text.contains(sign))
-        && !(is_in_flow && text.contains([',', '[', ']', '{', '}']))
+        && !ends_early
         && reads_as_string(text);
     if is_bare { text.to_owned() } else { quoted(text) }
 }

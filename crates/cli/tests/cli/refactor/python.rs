@@ -137,6 +137,12 @@ from numpy.prices import total as other";
 }
 
 #[test]
+fn code_in_a_string_is_uncertain_and_a_docstring_is_not() {
+    let tree = "\n== a.py\ndef ‹total›():\n    'Call total() once.'\nexec('x = total()')";
+    assert_eq!(renames(tree, "total", "due", &["a.py:3"])["mentions"][0]["line"], 2);
+}
+
+#[test]
 fn an_override_of_a_librarys_method_is_refused() {
     let tree = "\n== a.py\nimport threading\nclass Job(threading.Thread):\n    def run(self): super().run()";
     refuses(tree, "run", "work", 1, "overrides a method from outside");

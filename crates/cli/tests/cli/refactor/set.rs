@@ -61,6 +61,8 @@ fn yaml_keeps_its_comments_and_layout() {
     yaml("# é\non:\n  a: ‹1|2›   # why\n\nb: 1\n", &["on.a", "2"]);
     yaml("a: &x ‹'old'|'it''s'›\nb: *x\n", &["a", "it's"]);
     yaml("country: ‹SE|\"NO\"›\n", &["country", "NO"]);
+    yaml("day: ‹2020-01-01|2024-02-29›\n", &["day", "2024-02-29"]);
+    yaml("debug: ‹yes|no›\n", &["debug", "no"]);
     yaml("tag: ‹latest|\"1.10\"›\n", &["tag", "1.10"]);
     yaml("steps:\n- run: a\n- run: ‹b|\"c: d\"›\n", &["steps[1].run", "c: d"]);
     yaml("a:‹| 1› # none\nb: 2\n", &["a", "1"]);
