@@ -199,7 +199,9 @@ impl<'h> Plot<'h> {
                 continue;
             }
             for file in Snapshot::walk(&from, &WalkOptions::default())?.files() {
-                if !self.host.is_secret(&format!("{folder}/{}", file.path)) {
+                // A `.git` file points to a folder that is not there, seen from the copy.
+                if file.name() != ".git" && !self.host.is_secret(&format!("{folder}/{}", file.path))
+                {
                     let copy = to.join(&file.path);
                     std::fs::create_dir_all(copy.parent().unwrap_or(&to))
                         .and_then(|()| std::fs::copy(from.join(&file.path), &copy))

@@ -1,9 +1,9 @@
 //! `.agent/`: each run's transcript, state and trace. Other programs keep files there too.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 
-use baba_repo::{git, home};
+use baba_repo::{git, home, read_limited};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::at;
@@ -15,6 +15,8 @@ const DIR: &str = ".agent";
 const STATE: &str = "state.json";
 const TRANSCRIPT: &str = "transcript.jsonl";
 const LOOPS: &str = "loop";
+/// Of a state file, or of one line of a transcript.
+const MAX_RECORD_BYTES: u64 = 64 << 20;
 const OWN_ENTRIES: [&str; 3] = [STATE, "runs", LOOPS];
 
 /// The runs of one checkout.
@@ -102,7 +104,7 @@ impl Runs {
     }
 
     fn report(&self, id: &str) -> Result<Report, AgentError> {
-        let saved = fs::read(self.folder(id).join(STATE)).ok();
+        let saved = read_limited(&self.folder(id).join(STATE), MAX_RECORD_BYTES).ok();
         let saved = saved.and_then(|bytes| serde_json::from_slice::<Report>(&bytes).ok());
         if let Some(report) =
             saved.filter(|report| report.status != Status::Running && report.id == id)
@@ -161,8 +163,10 @@ impl Runs {
         let mut state: Option<State> = None;
         for number in 1.. {
             line.clear();
-            reader.read_until(b'\n', &mut line).map_err(at(&path))?;
-            if !line.ends_with(b"\n") {
+            (&mut reader).take(MAX_RECORD_BYTES).read_until(b'\n', &mut line).map_err(at(&path))?;
+            if line.len() as u64 == MAX_RECORD_BYTES {
+                return Err(damaged(number, &"it is longer than 64 MiB"));
+            } else if !line.ends_with(b"\n") {
                 break;
             }
             length += line.len() as u64;
@@ -226,7 +230,9 @@ impl Runs {
         const OWN: &str = "/.gitignore\n/state.json\n/runs/\n/loop/\n";
         let file = self.dir.join(".gitignore");
         if file.symlink_metadata().is_err() {
-            return fs::write(&file, OWN).map_err(at(&file));
+            // What a full disk leaves of it would later pass for someone else's.
+            let written = fs::write(&file, OWN).inspect_err(|_| drop(fs::remove_file(&file)));
+            return written.map_err(at(&file));
         } else if !file.is_symlink() && fs::read(&file).is_ok_and(|text| text == OWN.as_bytes()) {
             return Ok(());
         }

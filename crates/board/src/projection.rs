@@ -53,7 +53,7 @@ pub(crate) fn block(text: &str) -> std::result::Result<Option<Range<usize>>, usi
 pub(crate) fn peoples_text(file: &std::path::Path) -> Option<String> {
     let name = file.file_name()?;
     [HANDOFF, ROADMAP].iter().any(|own| name.eq_ignore_ascii_case(own)).then_some(())?;
-    let mut text = Text::decode(std::fs::read(file).ok()?)?.content;
+    let mut text = read_text(camino::Utf8Path::from_path(file)?).ok()??.content;
     if let Some(generated) = block(&text).ok()? {
         text.replace_range(generated, "");
     }
@@ -65,7 +65,7 @@ pub(crate) fn peoples_text(file: &std::path::Path) -> Option<String> {
 
 /// One line of Markdown that shows `text`, and is no marker, link or tag.
 pub fn escape(text: &str, chars: usize) -> String {
-    let line = excerpt(text, chars);
+    let line = excerpt(text, chars).replace(char::is_control, "\u{fffd}");
     let has_whole_spans = line.matches('`').count().is_multiple_of(2)
         && !line.contains("``")
         && !line.contains("\\`");

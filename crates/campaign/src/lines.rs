@@ -27,10 +27,11 @@ pub fn own_file(root: &Utf8Path, inside: &str) -> Result<Utf8PathBuf, Error> {
 /// A record a line, or an array of them. A line that a crash has cut short is left out if `forgives`.
 pub(crate) fn read<T: DeserializeOwned>(file: &Utf8Path, forgives: bool) -> Result<Vec<T>, Error> {
     let refusal = |cause: &str| {
-        Error::new(
-            format!("{file} {cause}"),
-            "give JSON Lines or a JSON array; export Parquet to one of them first",
-        )
+        let remedy = match forgives {
+            true => "restore it, or move it away",
+            false => "give JSON Lines or a JSON array; export Parquet to one of them first",
+        };
+        Error::new(format!("{file} {cause}"), remedy)
     };
     let found = file.metadata().map_err(|error| refusal(&format!("cannot be read: {error}")))?;
     if !found.is_file() || found.len() > MAX_BYTES {

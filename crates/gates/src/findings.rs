@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use baba_repo::{Detail, Excerpt, Finding};
 
-use crate::credential::{mask, mask_prose};
+use crate::credential::{mask, mask_prose, mask_tokens};
 use crate::lines::Lines;
 use crate::suppress::{Comments, Verdict};
 use crate::{Gate, Violation};
@@ -32,8 +32,11 @@ pub fn findings(path: &str, text: &str, violations: &[Violation]) -> Judged {
         let is_secret = violation.rule.gate == Gate::Credential;
         let mask = if violation.rule.gate == Gate::Guide { mask_prose } else { mask };
         // A secret's own message holds only its name, however odd that looks.
-        let mut message =
-            if is_secret { violation.message.clone() } else { mask(&violation.message) };
+        let mut message = match violation.rule.gate {
+            Gate::Credential => violation.message.clone(),
+            Gate::Assertion | Gate::Tampering => mask_around_name(&violation.message),
+            _ => mask(&violation.message),
+        };
         match comments.verdict(violation) {
             Verdict::Suppressed => {
                 judged.suppressed += 1;
@@ -69,6 +72,17 @@ pub fn findings(path: &str, text: &str, violations: &[Violation]) -> Judged {
         });
     }
     judged
+}
+
+/// The first name in a message about a test is code, however random it looks.
+fn mask_around_name(message: &str) -> String {
+    let is_name = |word: &str| word.chars().all(|c| c.is_alphanumeric() || c == '_');
+    match message.splitn(3, '`').collect::<Vec<_>>()[..] {
+        [before, name, after] if before.ends_with("test ") && is_name(name) => {
+            [mask(before), mask_tokens(name), mask(after)].join("`")
+        }
+        _ => mask(message),
+    }
 }
 
 fn sentence(clause: &str) -> String {

@@ -28,5 +28,5 @@ pub use plan::{Plan, PlanError};
 pub use platform::{is_executable, is_writable_folder};
 pub use role::Role;
 pub use settings::Settings;
-pub use snapshot::{File, MAX_DOCUMENT_BYTES, ReadError, Snapshot};
+pub use snapshot::{File, MAX_DOCUMENT_BYTES, ReadError, Snapshot, read_limited};
 pub use walk::{Gap, GapKind, WalkError, WalkOptions, rules_match, rules_mention};

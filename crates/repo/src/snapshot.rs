@@ -170,7 +170,8 @@ impl Snapshot {
     }
 }
 
-pub(crate) fn read_limited(file: &Utf8Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+/// A file of any origin. One over `limit` is refused by its size, before any of it is read.
+pub fn read_limited(file: &Utf8Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     let file = std::fs::File::open(file)?;
     let size = file.metadata()?.len();
     if size > limit {

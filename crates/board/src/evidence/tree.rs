@@ -110,7 +110,8 @@ fn has_folder(path: &Path, names: &str) -> bool {
         .any(|folder| names.split_whitespace().any(|name| folder == name))
 }
 
-/// Each file, and whether git tracks it. Submodules and nested repositories are entered.
+/// Each file, and whether git tracks it. Submodules, a worktree's copies of them, and nested
+/// repositories are entered.
 fn list(top: &Utf8Path) -> Result<Vec<(PathBuf, bool)>> {
     if !top.join(".git").exists() {
         let walk =
@@ -125,7 +126,7 @@ fn list(top: &Utf8Path) -> Result<Vec<(PathBuf, bool)>> {
         git::carried(top).map_err(|error| BoardError::io(top.as_str())(io::Error::other(error)))?;
     let nested = files.iter().filter_map(|(path, _)| Some(top.join(path.to_str()?)));
     let nested: Vec<_> =
-        nested.filter(|dir| dir.join(".git").exists() && !dir.is_symlink()).collect();
+        nested.filter(|dir| dir.symlink_metadata().is_ok_and(|found| found.is_dir())).collect();
     for dir in nested {
         let within = dir.strip_prefix(top).unwrap_or(&dir).as_std_path();
         files.extend(

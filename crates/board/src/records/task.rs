@@ -120,7 +120,13 @@ impl Task {
     /// The digit of `p2`, `P2` or `2`.
     pub fn parse_priority(word: &str) -> Option<u8> {
         let digits = word.trim().trim_start_matches(['p', 'P']);
-        digits.parse().ok().filter(|rank| *rank <= LOWEST_PRIORITY)
+        // A spreadsheet or a script may have saved the number as 2.0.
+        digits
+            .strip_suffix(".0")
+            .unwrap_or(digits)
+            .parse()
+            .ok()
+            .filter(|rank| *rank <= LOWEST_PRIORITY)
     }
 
     /// From the field, or else from a tag such as `[P1]` that opens the description.

@@ -41,6 +41,8 @@ pub struct Mined {
     /// Commits that change code and tests, and make no task.
     pub rejected: Vec<Rejection>,
     pub is_cancelled: bool,
+    /// The clone lacks the older commits.
+    pub is_shallow: bool,
 }
 
 #[derive(Serialize)]
@@ -121,7 +123,14 @@ pub fn mine(lab: &Lab<'_>, mining: &Mining) -> Result<Mined, Error> {
     }
     outcome.or_else(|error| if matches!(error, Error::Cancelled) { Ok(()) } else { Err(error) })?;
     let rejected = rejected.into_iter().map(|(_, rejection)| rejection).collect();
-    Ok(Mined { tasks: tasks.len(), new, commits: next, rejected, is_cancelled: lab.is_cancelled() })
+    Ok(Mined {
+        tasks: tasks.len(),
+        new,
+        commits: next,
+        rejected,
+        is_cancelled: lab.is_cancelled(),
+        is_shallow: git.git_path("shallow").is_ok_and(|file| file.exists()),
+    })
 }
 
 /// The newest first. A merge brings no change of its own.

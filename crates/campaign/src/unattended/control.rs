@@ -17,6 +17,7 @@ use crate::{Error, lines, lock};
 const INBOX: &str = "inbox";
 const MOST_MESSAGES: usize = 50;
 const MOST_MESSAGE_CHARS: usize = 4000;
+const MAX_ORDER_BYTES: u64 = 64 << 10;
 const REPEAT_SECONDS: i64 = 120;
 const TICK: Duration = Duration::from_millis(50);
 
@@ -79,7 +80,8 @@ impl Loops {
         });
         files.sort();
         let read = |file: Utf8PathBuf| {
-            serde_json::from_slice(&std::fs::read(&file).ok()?).ok().map(|order| (file, order))
+            let bytes = baba_repo::read_limited(&file, MAX_ORDER_BYTES).ok()?;
+            serde_json::from_slice(&bytes).ok().map(|order| (file, order))
         };
         files.into_iter().filter_map(read).collect()
     }

@@ -245,4 +245,6 @@ fn message(task: &Task, work: &Work) -> String {
     let body = baba_board::clip(&work.words.summary, 600);
     let body = if body.is_empty() { body } else { format!("> {body}\n\n") };
     format!("{subject}\n\n{body}{assumed}Task: {}", baba_board::clip(&task.id, 96))
+        // `git log` would send an escape code to the terminal.
+        .replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }

@@ -176,6 +176,14 @@ fn origin(loops: &Loops, config: &Config, git: &Pinned) -> Result<(Origin, Optio
     let head = git
         .head()
         .map_err(|_| Error::new("this repository has no commit to start from", "commit first"))?;
+    if config.delivery == Delivery::ApplyToBranch
+        && git.ask(&["rev-parse", "--verify", "--quiet", "refs/heads/agent"]).is_ok()
+    {
+        return Err(Error::new(
+            "the branch `agent` keeps git from making `agent/loop-ID`",
+            "rename it: `git branch -m agent agent-work`",
+        ));
+    }
     let key = getrandom::u64()
         .map_err(|error| Error::new(error, "check the system's source of randomness"))?;
     let mut origin = Origin {

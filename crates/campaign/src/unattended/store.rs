@@ -88,8 +88,9 @@ impl Loops {
     }
 
     pub fn is_live(&self) -> bool {
-        let lock =
-            Some(self.path(LOCK)).filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
+        let lock = Some(self.path(LOCK))
+            .filter(|path| path.is_file() && !path.is_symlink())
+            .and_then(|p| File::open(p).ok());
         lock.is_some_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
     }
 

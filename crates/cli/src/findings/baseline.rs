@@ -9,6 +9,8 @@ use crate::failure::Failure;
 use crate::output;
 use crate::ui::{Ui, plain};
 
+const MAX_BYTES: u64 = 64 << 20;
+
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
@@ -24,7 +26,7 @@ pub struct Args {
 }
 
 pub fn read_text(file: &Utf8Path) -> std::io::Result<String> {
-    Ok(Text::decode(std::fs::read(file)?)
+    Ok(Text::decode(baba_repo::read_limited(file, MAX_BYTES).map_err(std::io::Error::other)?)
         .ok_or_else(|| std::io::Error::other("it is not text"))?
         .content)
 }

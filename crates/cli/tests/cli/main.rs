@@ -42,6 +42,7 @@ mod scripted_model;
 mod stats;
 mod team_guides;
 mod terminal;
+mod trust;
 mod unattended;
 mod undo;
 mod verified;

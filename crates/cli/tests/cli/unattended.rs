@@ -5,6 +5,7 @@ mod chat;
 mod control;
 mod delivery;
 mod milestone;
+mod places;
 mod rehearsal;
 mod stopping;
 mod workers;

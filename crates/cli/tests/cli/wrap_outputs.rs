@@ -146,3 +146,11 @@ fn weak_or_unnamed_secrets_beside_a_finding_are_not_shown() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_tests_name_is_not_taken_for_a_secret() {
+    let project =
+        Project::with(&[("tests/a.rs", "#[test]\nfn pnpm_yarn_and_bun() {\n    go();\n}\n")]);
+    let report = project.json(&["wrap", "--dry-run", "--include-tests"]);
+    assert_eq!(report["findings"][0]["message"], "test `pnpm_yarn_and_bun` asserts nothing");
+}

@@ -50,6 +50,17 @@ fn own_dir(top: &Utf8Path) -> Option<Utf8PathBuf> {
     Some(top.join(link.trim().strip_prefix("gitdir: ")?))
 }
 
+/// The top of the work tree that holds `folder`, if the clone's settings may name another
+/// (`core.worktree`). Git would read and write there.
+pub(super) fn contested_top(folder: &Utf8Path) -> Option<Utf8PathBuf> {
+    let real = Utf8PathBuf::try_from(dunce::canonicalize(folder).ok()?).ok()?;
+    let top = top(&real)?;
+    let dir = own_dir(top)?;
+    let texts = ["config", "config.worktree"].map(|name| crate::home::read(&dir.join(name)));
+    let mut texts = texts.into_iter().flatten().flatten();
+    texts.any(|text| text.content.to_lowercase().contains("worktree")).then(|| top.to_owned())
+}
+
 /// The folder that all work trees of the clone share. No program is started.
 pub fn shared_dir(top: &Utf8Path) -> Option<Utf8PathBuf> {
     let dir = match main_work_tree(top) {

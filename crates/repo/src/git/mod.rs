@@ -52,6 +52,9 @@ fn git(root: &Utf8Path) -> Command {
     ]);
     // In a partial clone, reading a blob would otherwise fetch it.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").stdin(Stdio::null());
+    if ["GIT_DIR", "GIT_WORK_TREE"].iter().all(|name| std::env::var_os(name).is_none()) {
+        command.envs(clone::contested_top(root).map(|top| ("GIT_WORK_TREE", top)));
+    }
     command
 }
 

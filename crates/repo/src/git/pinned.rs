@@ -48,8 +48,11 @@ pub struct FileStat {
 impl Pinned {
     /// The work tree that holds `folder`.
     pub fn of(folder: &Utf8Path) -> Result<Self, GitError> {
+        let top = super::clone::contested_top(folder);
         let ask = |what| {
-            let answer = output(unsteered(git(folder)).args(["rev-parse", what]))?;
+            let mut command = unsteered(git(folder));
+            command.envs(top.iter().map(|top| ("GIT_WORK_TREE", top)));
+            let answer = output(command.args(["rev-parse", what]))?;
             Ok::<_, GitError>(Utf8Path::new(answer.trim_end_matches('\n')).canonicalize_utf8()?)
         };
         Ok(Self::at(ask("--absolute-git-dir")?, ask("--show-toplevel")?))

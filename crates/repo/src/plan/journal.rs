@@ -8,10 +8,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Node, PlanError, io_error, platform};
+use crate::snapshot::read_limited;
 use crate::state::{self, StateDir, write_synced};
 
 const VERSION: u32 = 1;
 const RUNS_KEPT: usize = 20;
+const MAX_RECORD_BYTES: u64 = 64 << 20;
 const RECORD: &str = "journal.json";
 const DONE: &str = "done";
 
@@ -98,7 +100,8 @@ impl Journal {
     }
 
     fn load(dir: Utf8PathBuf) -> Result<Self, PlanError> {
-        let bytes = fs::read(dir.join(RECORD)).map_err(|error| damaged(&dir, error))?;
+        let bytes = read_limited(&dir.join(RECORD), MAX_RECORD_BYTES)
+            .map_err(|error| damaged(&dir, error))?;
         let record: Record =
             serde_json::from_slice(&bytes).map_err(|error| damaged(&dir, error))?;
         if record.version > VERSION {

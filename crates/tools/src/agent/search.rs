@@ -83,7 +83,11 @@ impl Call for Ripgrep {
                 ends.push(format!("{name}:{number}:{}", shorten(line.trim_end(), MAX_LINE_BYTES)));
                 Ok(true)
             });
-            unread += usize::from(searcher.search_path(&matcher, file, found).is_err());
+            let searched = match (!self.pattern.is_ascii()).then(|| recoded(file)).flatten() {
+                Some(text) => searcher.search_slice(&matcher, text.as_bytes(), found),
+                None => searcher.search_path(&matcher, file, found),
+            };
+            unread += usize::from(searched.is_err());
         }
         let mut text = ends
             .finish(|_, count| format!("[{count} matches cut here: narrow pattern, path or glob]"));
@@ -97,4 +101,11 @@ impl Call for Ripgrep {
         }
         Ok(text)
     }
+}
+
+/// The text of a file that has lines in Windows' code page. The searcher itself decodes the others.
+fn recoded(file: &Utf8Path) -> Option<String> {
+    let bytes = baba_repo::read_limited(file, MAX_FILE_BYTES).ok()?;
+    (!bytes.contains(&0) && std::str::from_utf8(&bytes).is_err())
+        .then(|| bytes.split_inclusive(|byte| *byte == b'\n').map(decode).collect())
 }

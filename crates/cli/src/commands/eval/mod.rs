@@ -92,6 +92,9 @@ impl Context<'_> {
             max_commits: args.max_commits,
         };
         let mined = eval::mine(&lab, &mining).map_err(failure)?;
+        if mined.is_shallow {
+            self.ui.warn("this clone is shallow; `git fetch --unshallow` gets the older commits");
+        }
         let next = match (mined.tasks, mined.rejected.is_empty()) {
             (0, true) => "None of them changes both code and a test file.",
             (0, false) => {

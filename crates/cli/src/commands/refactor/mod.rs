@@ -3,6 +3,8 @@
 mod args;
 mod view;
 
+use std::io::Read;
+
 use baba_graph::rename::{RenameError, Request};
 use baba_harness::{Depth, Workspace};
 use baba_refactor::{Anchored, Assignment, Chore, RefactorError, Refactoring, Tidy};
@@ -58,8 +60,12 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
 }
 
 fn piped() -> Result<String, Failure> {
+    const MAX_PIPED_BYTES: u64 = 256 << 20;
     let mut bytes = Vec::new();
-    std::io::Read::read_to_end(&mut std::io::stdin().lock(), &mut bytes)?;
+    if std::io::stdin().take(MAX_PIPED_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_PIPED_BYTES
+    {
+        return Err(Failure::input("stdin is larger than 256 MiB").hint("pipe less text in"));
+    }
     let text = Text::decode(bytes).map(|text| text.content);
     text.ok_or_else(|| Failure::input("stdin is not text").hint("pipe the new text in"))
 }

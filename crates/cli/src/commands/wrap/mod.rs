@@ -68,7 +68,10 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
             output::write(
                 &snapshot.root().join(DIAGNOSTIC_FILE),
                 &wrap.diagnostic(&maturity, &command),
-            )?;
+            )
+            .map_err(|failure| {
+                failure.hint("check the permissions and the free space; --dry-run shows the findings and writes nothing")
+            })?;
             report_path = Some(DIAGNOSTIC_FILE);
         }
     }

@@ -72,6 +72,7 @@ fn edits_keep_the_files_form() {
         edit("calc.py", "return a * b", "return 0"),
         edit("calc.py", "", "gone"),
         Step::Call("ripgrep", json!({ "pattern": "return 2$" })),
+        Step::Call("ripgrep", json!({ "pattern": "^thé$|reação" })),
     ];
     let (report, model) = drive(&project, steps, &["--check", ""], "done");
 
@@ -86,6 +87,7 @@ fn edits_keep_the_files_form() {
     results[3..6].iter().for_each(|result| has(result, "was not changed"));
     has(&results[4], "return a - b");
     has(&results[6], "dos.py");
+    has(&results[7], "old.txt:2:thé\nwide.txt:1:reação");
 }
 
 #[test]

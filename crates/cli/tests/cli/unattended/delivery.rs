@@ -185,4 +185,5 @@ fn a_tasks_words_stay_text() {
     assert!(!project.has("../home/ran") && !(ran.stdout + &ran.stderr).contains("\u{1b}[2J"));
     let report = project.read(text(&project.json(&["loop", "status"])["report"]));
     assert!(!report.contains("@team") && !report.contains(" <img"), "{report}");
+    assert!(!project.git(&["log", "--all"]).contains('\u{1b}'));
 }

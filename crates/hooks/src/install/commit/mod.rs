@@ -81,14 +81,23 @@ impl CommitCheck {
         }
     }
 
+    /// A link that came with the clone is not followed out of it. Those in `.git` are the user's.
+    fn peek(&self, file: &Utf8Path) -> String {
+        let is_carried = file.strip_prefix(&self.top).is_ok_and(|path| !path.starts_with(".git"));
+        match (file.canonicalize(), self.top.canonicalize()) {
+            (Ok(real), Ok(top)) if !is_carried || real.starts_with(&top) => peek(file),
+            _ => String::new(),
+        }
+    }
+
     /// Every route that the repository has, the managers' first.
     fn routes(&self) -> Vec<Route> {
         let managed = MANAGERS.iter().filter_map(|manager| {
             let file =
                 manager.files.iter().map(|file| self.top.join(file)).find(|f| f.is_file())?;
             let is_its = match (manager.word, manager.support) {
-                (Some(word), _) => peek(&file).contains(word),
-                (_, Some((Schema::Husky, _))) => config::has_husky_hooks(&peek(&file)),
+                (Some(word), _) => self.peek(&file).contains(word),
+                (_, Some((Schema::Husky, _))) => config::has_husky_hooks(&self.peek(&file)),
                 _ => true,
             };
             is_its.then_some(Route::Manager(manager, file))
@@ -166,7 +175,7 @@ impl CommitCheck {
 
     /// Replaces the exact line of an earlier release.
     fn upgrade(&self, route: &Route, snapshot: &Snapshot, plan: &mut Plan) -> Result<(), Obstacle> {
-        let Some(earlier) = self.check.earlier_in(&peek(route.file())) else { return Ok(()) };
+        let Some(earlier) = self.check.earlier_in(&self.peek(route.file())) else { return Ok(()) };
         let file = &self.reach(route.file(), plan)?;
         if plan.is_git_hook(file) || !snapshot.is_excluded(file) {
             let text = plan.read(file)?.unwrap_or_default();
@@ -181,13 +190,13 @@ impl CommitCheck {
     }
 
     pub fn is_installed(&self) -> bool {
-        self.route().is_some_and(|route| self.check.is_in(&peek(route.file())))
+        self.route().is_some_and(|route| self.check.is_in(&self.peek(route.file())))
     }
 
     /// Plans the check if it is missing, and notes what a person must do.
     pub fn add(&self, snapshot: &Snapshot, plan: &mut Plan, notes: &mut Vec<String>) -> Placement {
         let Some(route) = self.route() else { return Placement::Missing };
-        let is_missing = !self.check.is_in(&peek(route.file()));
+        let is_missing = !self.check.is_in(&self.peek(route.file()));
         if is_missing && let Err(cause) = self.add_to(&route, snapshot, plan) {
             notes.push(format!(
                 "The pre-commit check was not added to {}: {cause}. Have `sh` run this before each commit:\n{}",
@@ -217,7 +226,7 @@ impl CommitCheck {
         let bypassed = self.hooks.iter().filter(|hooks| hooks.own_dir != hooks.active_dir);
         let bypassed = bypassed.map(|hooks| Route::Plain(hooks.own_dir.join(PRE_COMMIT)));
         let mut routes: Vec<_> = self.routes().into_iter().chain(bypassed).collect();
-        routes.retain(|route| self.check.is_in(&peek(route.file())));
+        routes.retain(|route| self.check.is_in(&self.peek(route.file())));
         let mut seen = std::collections::BTreeSet::new();
         routes.retain(|route| seen.insert(route.file().to_owned()));
         let failure =
@@ -229,7 +238,7 @@ impl CommitCheck {
         let file = &self.reach(route.file(), plan)?;
         match route {
             Route::Manager(Manager { support: Some((schema, _)), .. }, _) => {
-                let earlier = self.check.earlier_in(&peek(route.file()));
+                let earlier = self.check.earlier_in(&self.peek(route.file()));
                 schema.remove(earlier.as_ref().unwrap_or(&self.check), file, plan)?;
             }
             Route::Manager(manager, _) => return Err(Obstacle::Managed(manager.name)),
