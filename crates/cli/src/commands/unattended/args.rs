@@ -21,7 +21,7 @@ pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
     /// Only the tasks of this milestone
-    #[arg(long, value_name = "NAME")]
+    #[arg(short, long, value_name = "NAME")]
     milestone: Option<String>,
     /// Only this task, even if its scope is protected; may be repeated
     #[arg(long = "task", value_name = "ID", conflicts_with = "milestone")]
