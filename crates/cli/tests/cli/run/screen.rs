@@ -2,7 +2,7 @@
 
 use super::model::{Model, Step, plan, shell};
 use super::{CHECK, TASK, baba, calculator, has, mend, worktrees};
-use crate::project::Project;
+use crate::project::{Project, wait_until};
 use crate::terminal::Terminal;
 
 const WAIT: &str = "until test -e go; do sleep 0.05; done; rm go";
@@ -38,7 +38,11 @@ fn it_shows_scrolls_resizes_and_steers() {
         terminal.resize(rows, columns);
     }
     terminal.press("Keep it shorx\x7ft\r");
-    terminal.shows("you, at the next turn");
+    // Crossterm holds back keys that arrive together with a resize, until the next key.
+    assert!(wait_until(|| {
+        terminal.press("\x1b[F");
+        terminal.screen().contents().contains("you, at the next turn")
+    }));
     terminal.resize(24, 80);
     std::fs::write(worktrees(&project)[0].join("go"), "").unwrap();
 

@@ -52,6 +52,6 @@ fn scripts_that_call_each_other_or_never_close_end() {
             (SETTINGS, &claude_hooks("sh a.sh", &script)),
             (WORKFLOW, &workflow(&format!("      - run: {}\n", json!(script)))),
         ]));
-        assert!(scores.levels().1 < 4, "none of them runs a test");
+        assert!(scores.holds("CTX-01"), "the rest is still judged");
     }
 }
