@@ -57,6 +57,20 @@ fn dead_partial_and_forbidden_commands_in_a_guide_are_passed_over() {
 }
 
 #[test]
+fn a_source_file_that_a_guide_names_is_a_command_only_if_it_can_be_started() {
+    let script = "#!/usr/bin/env python3\n";
+    for (shown, text, is_command) in [
+        ("app/tidy.py", "", false),
+        ("app/tidy.py", script, true),
+        ("python app/tidy.py", "", true),
+    ] {
+        let guide = format!("**Formatting** (`{shown}`): applies the filters\n");
+        let found = command(&[("AGENTS.md", &guide), ("app/tidy.py", text)], "format");
+        assert_eq!(found == shown, is_command, "{shown}: {found}");
+    }
+}
+
+#[test]
 fn a_guide_may_show_its_command_in_many_forms() {
     for (guide, expected) in [
         ("Don't use `pytest`; use `uv run pytest -q`.", "uv run pytest -q"),

@@ -83,6 +83,7 @@ pub(super) fn candidate(
 }
 
 fn read(context: &Context<'_>, dir: &str, words: &[&str]) -> Option<Reading> {
+    let first = words.first();
     let words = without_launchers(context, dir, words)?;
     let (program, arguments) = words.split_first()?;
     match path::name(program) {
@@ -91,6 +92,12 @@ fn read(context: &Context<'_>, dir: &str, words: &[&str]) -> Option<Reading> {
         "mvn" | "mvnw" | "gradle" | "gradlew" => read_jvm(context, dir, words),
         _ => read_tool(context, dir, words).or_else(|| {
             let file = path::resolve(dir, program).filter(|file| context.snapshot.has(file))?;
+            // A guide also names source files, which nothing starts unless they have a `#!`.
+            let is_script =
+                || context.snapshot.read(&file).is_ok_and(|text| text.starts_with("#!"));
+            if first == Some(program) && language_of(&file).is_some() && !is_script() {
+                return None;
+            }
             let is_known_tool = names::of_tool(&[path::name(program)]).is_some();
             let task = declared::job_of_script(&file);
             (!is_known_tool && covers_all(context, dir, Job::Test, arguments).is_some())

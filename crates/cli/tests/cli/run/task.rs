@@ -239,3 +239,31 @@ fn an_edit_that_the_branch_would_not_keep_is_flagged() {
     let expected = ["Git ignores this file", "in a submodule", "left out of this worktree"];
     results.iter().zip(expected).for_each(|(result, part)| has(result, part));
 }
+
+#[test]
+fn a_run_works_in_a_shallow_clone_a_linked_work_tree_and_a_submodule() {
+    let project = calculator(&[]);
+    project.git(&["commit", "-qm", "Again", "--allow-empty"]);
+    let url = format!("file://{}", project.root().display());
+    project.git(&["clone", "-q", "--depth=1", &url, "../shallow"]);
+    project.git(&["worktree", "add", "-q", "../linked"]);
+    project.git(&["init", "-q", "../outer"]);
+    project.git(&[
+        "-C",
+        "../outer",
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        &url,
+        "inner",
+    ]);
+    for place in ["../shallow", "../linked", "../outer/inner"] {
+        let model = Model::start(vec![mend()]);
+        let args = ["run", place, TASK, "--json", "--no-pr", "--check", CHECK];
+        let report = run(&mut baba(&project, &model, &args)).exits(0).json();
+        let file = format!("{}:calc.py", report["branch"].as_str().unwrap());
+        has(project.git(&["-C", place, "show", &file]), "a + b");
+        assert_eq!(project.git(&["-C", place, "status", "--short"]), "", "{place}");
+    }
+}
