@@ -98,6 +98,8 @@ impl Body {
         // Inside a longer run, such as base64 data, a prefix is chance. After `\n` it is not.
         let starts_word = match text.as_bytes()[..prefix.start] {
             [.., b'\\', _] | [] => true,
+            // The mark of a line that a diff adds.
+            [b'+'] | [.., b'\n', b'+'] => true,
             [.., last] => !last.is_ascii_alphanumeric() && last != b'+',
         };
         let body = match self {

@@ -178,3 +178,12 @@ fn an_unclosed_bracket_or_quote_hides_no_later_secret() {
         assert_eq!(judge("a.py", &text, false).len(), 1, "{broken}");
     }
 }
+
+#[test]
+fn a_token_that_opens_a_line_of_a_diff_is_masked() {
+    let token = format!("ghp_{}", draw(BASE62, 36, 3));
+    for before in ["+", "@@ -0,0 +1 @@\n+", "-"] {
+        let masked = baba_gates::mask_tokens(&format!("{before}{token}\n"));
+        assert!(masked.starts_with(before) && !masked.contains(&token), "{masked}");
+    }
+}
