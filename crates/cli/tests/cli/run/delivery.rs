@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::model::{Model, Step, edit, git, plan, shell};
 use super::{CHECK, TASK, baba, calculator, ended, has, mend};
 use crate::gitea::Repository;
-use crate::project::{Project, run};
+use crate::project::{Project, run, wait_until};
 use crate::samples::random;
 
 fn published(name: &str) -> (Project, Repository) {
@@ -14,6 +14,8 @@ fn published(name: &str) -> (Project, Repository) {
     project.git(&["remote", "add", "origin", &format!("{}/dev/{name}.git", remote.url)]);
     let header = format!("http.extraHeader=Authorization: token {}", remote.token);
     project.git(&["-c", &header, "push", "-qu", "origin", "main"]);
+    // Gitea takes the repository for empty until it has worked through the first push.
+    assert!(wait_until(|| remote.call("GET", "branches", json!({})).is_array()));
     (project, remote)
 }
 
