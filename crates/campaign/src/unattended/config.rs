@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use baba_agent::{Confinement, Options};
+use baba_harness::board::Gate;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -78,6 +79,11 @@ impl Delivery {
 }
 
 impl Config {
+    /// With no sandbox, a gate must be one that the user has approved, or the project's usual one.
+    pub(super) fn may_run(&self, gate: &Gate) -> bool {
+        self.sandbox != Some(Confinement::None) || gate.is_approved || gate.is_usual
+    }
+
     /// With what [`Options`] does not remember by itself.
     pub(super) fn options(&self) -> Options {
         Options { sandbox: self.sandbox, yes: self.yes, no_pr: true, ..self.options.clone() }

@@ -1,6 +1,5 @@
 //! Which task comes next, and why the others do not.
 
-use baba_agent::Confinement;
 use baba_board::{Board, BoardError, Filter, Status, Task, query};
 use baba_harness::board::{Desk, Gate};
 
@@ -96,11 +95,7 @@ impl Picker<'_> {
             return Ok(Some(format!("it is assigned to {}", baba_board::excerpt(&task.owner, 60))));
         }
         match gate(self.desk, self.config, task) {
-            Ok(gate)
-                if self.config.sandbox == Some(Confinement::None)
-                    && !gate.is_approved
-                    && !gate.is_usual =>
-            {
+            Ok(gate) if !self.config.may_run(&gate) => {
                 Ok(Some(format!("with no sandbox, its gate needs `baba board trust {id}`")))
             }
             Ok(_) => Ok(None),

@@ -68,10 +68,7 @@ impl Engine<'_> {
     ) -> Result<Option<String>, Error> {
         let (git, tip) = (self.yard.git(), &account.tip);
         let gate = pick::gate(&self.desk, self.config, task)?;
-        if self.config.sandbox == Some(baba_agent::Confinement::None)
-            && !gate.is_approved
-            && !gate.is_usual
-        {
+        if !self.config.may_run(&gate) {
             return Ok(Some(
                 "its gate has changed, and needs approval to run with no sandbox".into(),
             ));
@@ -188,9 +185,7 @@ impl Engine<'_> {
             };
             if let Some(task) = board.tasks()?.get(id).filter(is_due)
                 && let Ok(gate) = pick::gate(&self.desk, self.config, task)
-                && (gate.is_approved
-                    || gate.is_usual
-                    || self.config.sandbox != Some(baba_agent::Confinement::None))
+                && self.config.may_run(&gate)
             {
                 by_gate.entry(gate.command).or_default().push(task.id.clone());
             }
