@@ -1,13 +1,13 @@
 //! Places in the graph, and the edges between them. Ids hold for one [`crate::Graph`] only.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// In path order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId(pub(crate) u32);
 
 /// In the order of files, and of places within a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SymbolId {
     pub file: FileId,
     pub index: u32,
@@ -25,7 +25,7 @@ impl FileId {
 }
 
 /// The weakest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     /// Only the name fits. It is never shown as a fact.
@@ -47,7 +47,7 @@ impl Confidence {
 }
 
 /// One call site and one of its targets. Sorts by place.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Call {
     pub file: FileId,
     /// Where the callee's name stands.
@@ -60,7 +60,7 @@ pub struct Call {
 }
 
 /// Where a name leads: to a callee, a base type or an imported module.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Link {
     pub to: SymbolId,
     pub confidence: Confidence,

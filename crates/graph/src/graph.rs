@@ -1,5 +1,6 @@
 //! The files and symbols of a repository as it is now. `resolve` adds the edges.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use baba_repo::{Role, Snapshot};
@@ -7,8 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::facts::{self, Body, Facts, Kind, Symbol};
-use crate::index::{self, Index, Options, Part, key};
+use crate::index::{self, Entry, Index, Options, Part};
 use crate::languages::{Family, Language};
+use crate::names::Names;
 use crate::resolve::Memory;
 use crate::{FileId, Route, SymbolId};
 
@@ -17,8 +19,7 @@ pub struct Graph<'s> {
     pub(crate) snapshot: &'s Snapshot,
     pub(crate) index: Index,
     files: Vec<File>,
-    /// Each name's key with a file that defines it, sorted.
-    definers: OnceLock<Vec<(u32, FileId)>>,
+    pub(crate) names: Names,
     pub(crate) memory: Memory,
     pub(crate) routes: OnceLock<Vec<Route>>,
 }
@@ -53,8 +54,8 @@ impl<'s> Graph<'s> {
             body: OnceLock::new(),
         };
         let files: Vec<_> = index.files.iter().map(file).collect();
-        let memory = Memory::new(files.len());
-        Self { snapshot, index, files, definers: OnceLock::new(), memory, routes: OnceLock::new() }
+        let (names, memory) = (Names::new(files.len()), Memory::new(files.len()));
+        Self { snapshot, index, files, names, memory, routes: OnceLock::new() }
     }
 
     pub fn snapshot(&self) -> &'s Snapshot {
@@ -93,21 +94,30 @@ impl<'s> Graph<'s> {
     }
 
     pub fn file(&self, path: &str) -> Option<FileId> {
-        let place =
-            self.index.files.binary_search_by(|packed| packed.entry.path.as_str().cmp(path));
-        place.ok().map(|place| FileId(place as u32))
+        self.index.position(path).map(|place| FileId(place as u32))
     }
 
     /// The files whose paths start with `prefix`.
     pub fn files_from(&self, prefix: &str) -> impl Iterator<Item = FileId> + use<> {
+        self.span_of(prefix).map(FileId)
+    }
+
+    pub(crate) fn span_of(&self, prefix: &str) -> Range<u32> {
         let first = self.index.files.partition_point(|packed| packed.entry.path.as_str() < prefix);
-        let count = self.index.files[first..]
-            .partition_point(|packed| packed.entry.path.starts_with(prefix));
-        (first as u32..(first + count) as u32).map(FileId)
+        let rest = &self.index.files[first..];
+        let is_inside = |packed: &index::Packed| packed.entry.path.starts_with(prefix);
+        // Most prefixes that an import is tried under have no file at all.
+        let count =
+            if rest.first().is_some_and(is_inside) { rest.partition_point(is_inside) } else { 0 };
+        first as u32..(first + count) as u32
+    }
+
+    pub(crate) fn entry(&self, file: FileId) -> &Entry {
+        &self.index.files[file.0 as usize].entry
     }
 
     pub fn path(&self, file: FileId) -> &str {
-        &self.index.files[file.0 as usize].entry.path
+        &self.entry(file).path
     }
 
     pub fn language(&self, file: FileId) -> Language {
@@ -178,12 +188,6 @@ impl<'s> Graph<'s> {
         if names.is_empty() { self.path(id.file).to_owned() } else { names.join(".") }
     }
 
-    /// Every definition with exactly this name, in order. Files are not among them.
-    pub fn named(&self, name: &str) -> Vec<SymbolId> {
-        let all = self.files_defining(name).flat_map(|file| self.symbols_in(file).skip(1));
-        all.filter(|(_, symbol)| symbol.name == name).map(|(id, _)| id).collect()
-    }
-
     /// The innermost symbol whose text holds a line.
     pub fn enclosing(&self, file: FileId, line: u32) -> SymbolId {
         let holds = |symbol: &Symbol| (symbol.first_line..=symbol.last_line).contains(&line);
@@ -199,27 +203,13 @@ impl<'s> Graph<'s> {
         matches!(self.role(id.file), Role::Test | Role::Fixture)
             || self.ancestry(id).any(|id| is_tests(self.symbol(id)))
     }
+}
 
-    /// The files with `name` among their [`Facts::defined_names`], and rarely another.
-    pub(crate) fn files_defining(&self, name: &str) -> impl Iterator<Item = FileId> + use<'_, 's> {
-        let definers = self.definers.get_or_init(|| {
-            let keys = |file: FileId| {
-                self.index.files[file.0 as usize].entry.defines.iter().map(move |key| (*key, file))
-            };
-            let mut definers: Vec<_> = self.files().flat_map(keys).collect();
-            definers.sort_unstable();
-            definers
-        });
-        let key = key(name);
-        let first = definers.partition_point(|(other, _)| *other < key);
-        definers[first..].iter().take_while(move |(other, _)| *other == key).map(|(_, file)| *file)
-    }
-
-    /// The files with `name` among their [`Facts::used_names`], and rarely another.
-    pub(crate) fn files_using(&self, name: &str) -> impl Iterator<Item = FileId> + use<'_, 's> {
-        let key = key(name);
-        self.files().filter(move |file| {
-            self.index.files[file.0 as usize].entry.uses.binary_search(&key).is_ok()
-        })
-    }
+/// Like `get_or_init`, for parallel work: a thread that waits for a cell may be handed a job that
+/// asks for the same one. So two threads may both compute.
+pub(crate) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
 }

@@ -1,5 +1,6 @@
 //! Symbols and calls. The index holds only what each file says by itself; calls are resolved when a
-//! query asks for them, so an edit to one file can leave nothing stale in another.
+//! query asks for them, so an edit to one file can leave nothing stale in another. What is worked
+//! out from the whole tree is kept only until any file changes.
 
 mod edge;
 mod extract;
@@ -7,6 +8,7 @@ mod facts;
 mod graph;
 mod index;
 mod languages;
+mod names;
 pub mod query;
 pub mod rename;
 mod resolve;

@@ -1,9 +1,11 @@
 //! The routes that `detect` finds, tied to their handlers.
 
-use baba_map::Map;
+use baba_map::{Map, Method};
 use baba_profile::Profile;
 use baba_repo::{Ledger, Settings, path};
 
+use crate::graph::cached;
+use crate::index::Topic;
 use crate::{Confidence, FileId, Graph, Kind, Link, SymbolId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,30 +18,34 @@ pub struct Route {
     pub handler: Option<Link>,
 }
 
+/// A [`Route`] as it is stored.
+type Mapped = (Method, String, String, u32, Option<Link>);
+
 impl Graph<'_> {
     /// Mapped on first use, which costs about as much as `detect`.
     pub fn routes(&self) -> &[Route] {
-        if let Some(routes) = self.routes.get() {
-            return routes;
-        }
-        // Mapped outside the cell: a thread that waits for the map may be handed work that asks again.
+        let route = |(method, path, file, line, handler): Mapped| Route {
+            method: method.as_str(),
+            path,
+            file,
+            line,
+            handler,
+        };
+        cached::<Vec<_>>(&self.routes, || {
+            self.derived(Topic::Routes, || self.map_routes()).into_iter().map(route).collect()
+        })
+    }
+
+    fn map_routes(&self) -> Vec<Mapped> {
         // Settings and the ledger change only the commands of a profile.
         let profile = Profile::of(self.snapshot, &Settings::default(), &Ledger::default());
-        let route = |route: baba_map::Route| {
+        let tied = |route: baba_map::Route| {
             let line = route.line as u32;
             let named = route.handler.as_deref().zip(self.file(&route.file));
             let handler = named.and_then(|(name, file)| self.handler(file, line, name));
-            Route {
-                method: route.method.as_str(),
-                path: route.path,
-                file: route.file,
-                line,
-                handler,
-            }
+            (route.method, route.path, route.file, line, handler)
         };
-        let routes =
-            Map::of_profile(self.snapshot, &profile).routes.into_iter().map(route).collect();
-        self.routes.get_or_init(|| routes)
+        Map::of_profile(self.snapshot, &profile).routes.into_iter().map(tied).collect()
     }
 
     /// `name` is in the framework's spelling: `Class.method`, `Class@method` or `folder/things#method`.

@@ -1,13 +1,14 @@
-//! Where a repository's index is kept. It is only ever replaced whole, by a rename.
+//! Where a repository's index is kept. Each file is only ever replaced whole, by a rename.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use baba_repo::home;
 use camino::{Utf8Path, Utf8PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Topic;
 use super::pack::{self, Packed};
 
 /// The index of a repository that nobody has edited for this long is removed.
@@ -59,18 +60,43 @@ impl Cache {
         lock.lock().ok().map(|()| lock)
     }
 
+    fn replace(
+        &self,
+        file: &Utf8Path,
+        fill: impl FnOnce(&File) -> io::Result<()>,
+    ) -> io::Result<()> {
+        home::create_private(&self.folder)?;
+        let staged = tempfile::NamedTempFile::new_in(&self.folder)?;
+        fill(staged.as_file())?;
+        staged.persist(file).map(drop).map_err(|error| error.error)
+    }
+
     pub(super) fn store(&self, files: &[Packed]) -> Result<(), String> {
-        let write = || -> io::Result<()> {
-            home::create_private(&self.folder)?;
-            let staged = tempfile::NamedTempFile::new_in(&self.folder)?;
-            pack::write(files, &mut BufWriter::with_capacity(1 << 20, staged.as_file()))?;
-            staged.persist(&self.file).map(drop).map_err(|error| error.error)
-        };
-        write().map_err(|error| format!("{}: {error}", self.folder))
+        let fill = |out: &File| pack::write(files, &mut BufWriter::with_capacity(1 << 20, out));
+        self.replace(&self.file, fill).map_err(|error| format!("{}: {error}", self.folder))
     }
 
     /// So that the next query rebuilds it.
     pub fn discard(&self) {
         let _ = fs::remove_file(&self.file);
+    }
+
+    fn derived(&self, topic: Topic) -> Utf8PathBuf {
+        self.file.with_extension(topic.extension())
+    }
+
+    pub(super) fn load_derived(&self, topic: Topic) -> Option<Vec<u8>> {
+        fs::read(self.derived(topic)).ok()
+    }
+
+    /// A failure only costs the next query time.
+    pub(super) fn store_derived(&self, topic: Topic, bytes: &[u8]) {
+        let _ = self.replace(&self.derived(topic), |mut out| out.write_all(bytes));
+    }
+
+    pub(super) fn discard_derived(&self) {
+        for topic in Topic::ALL {
+            let _ = fs::remove_file(self.derived(topic));
+        }
     }
 }

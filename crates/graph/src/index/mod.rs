@@ -1,10 +1,12 @@
 //! The facts of every file, brought up to date each time they are opened.
 
 mod cache;
+mod derived;
 mod pack;
 mod portable;
 mod stamp;
 
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use baba_repo::Snapshot;
@@ -14,7 +16,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::cache::Cache;
 pub use self::cache::share_index;
-pub(crate) use self::pack::{Packed, Part, key};
+pub(crate) use self::derived::Topic;
+pub(crate) use self::pack::{Entry, Packed, Part, key};
 pub use self::portable::ImportError;
 use self::stamp::Stamp;
 use crate::Language;
@@ -46,6 +49,8 @@ pub(crate) struct Index {
     pub parsed: usize,
     /// Why the index could not be stored.
     pub unsaved: Option<String>,
+    opened: SystemTime,
+    fingerprint: OnceLock<Option<u64>>,
 }
 
 /// A file's facts, and why they are empty if it can't be read.
@@ -66,6 +71,7 @@ impl Index {
         let cache = options.cache.map(|folder| Cache::new(folder, snapshot.root()));
         let load = || cache.as_ref().filter(|_| !options.rebuild).and_then(Cache::load);
         let mut stored = load();
+        cache.as_ref().filter(|_| options.rebuild).inspect(|cache| cache.discard_derived());
         // Of several processes that find no index, one builds it and the others wait for that.
         let _lock = cache.as_ref().filter(|_| stored.is_none()).and_then(Cache::lock);
         stored = stored.or_else(load);
@@ -85,7 +91,12 @@ impl Index {
         let parsed = files.len();
         files.extend(kept.cloned());
         files.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
-        Self { files, cache: None, parsed, unsaved: None }
+        let fingerprint = OnceLock::new();
+        Self { files, cache: None, parsed, unsaved: None, opened: self.opened, fingerprint }
+    }
+
+    pub fn position(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|packed| packed.entry.path.as_str().cmp(path)).ok()
     }
 
     fn update(
@@ -141,6 +152,8 @@ impl Index {
             files,
             cache,
             unsaved,
+            opened: now,
+            fingerprint: OnceLock::new(),
         }
     }
 }

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Standing, Target, family, is_fact, source};
+use crate::index::Topic;
+use crate::resolve::Resolvers;
 use crate::{FileId, Graph, Kind, SymbolId};
 
 const DAMPING: f64 = 0.85;
@@ -41,12 +43,19 @@ pub struct Mapped {
 }
 
 /// Each dependency of a file's symbols, with its weight.
-fn edges(graph: &Graph<'_>, file: FileId) -> Vec<(SymbolId, SymbolId, f64)> {
-    let calls = graph.calls_in(file).into_iter().filter(|call| is_fact(call.confidence));
+fn edges(
+    graph: &Graph<'_>,
+    resolvers: &mut Resolvers<'_>,
+    file: FileId,
+) -> Vec<(SymbolId, SymbolId, f64)> {
+    if Standing::of(graph, file.module()) == Standing::Foreign {
+        return Vec::new();
+    }
+    let calls = resolvers.calls_in(file).into_iter().filter(|call| is_fact(call.confidence));
     let mut pairs: Vec<_> = calls.map(|call| (call.caller, call.callee)).collect();
     for (id, symbol) in graph.symbols_in(file) {
         if symbol.kind.is_type() {
-            let bases = graph.bases(id).into_iter().filter(|base| is_fact(base.confidence));
+            let bases = resolvers.bases(id).into_iter().filter(|base| is_fact(base.confidence));
             pairs.extend(bases.map(|base| (id, base.to)));
         } else if symbol.kind == Kind::Method {
             pairs.extend(family::owner(graph, id).map(|owner| (id, owner)));
@@ -66,13 +75,13 @@ fn ranked(graph: &Graph<'_>) -> Vec<SymbolId> {
     let with_standing =
         |file: &FileId| graph.symbols_in(*file).map(|(id, _)| (id, Standing::of(graph, id)));
     let nodes: Vec<_> = files.par_iter().flat_map_iter(with_standing).collect();
-    let place = |id| nodes.partition_point(|(other, _)| *other < id);
-    let links: Vec<_> = files
-        .par_iter()
-        .filter(|file| Standing::of(graph, file.module()) != Standing::Foreign)
-        .flat_map_iter(|file| edges(graph, *file))
-        .map(|(from, to, weight)| (place(from), place(to), weight))
-        .collect();
+    let first = |file: &FileId| nodes.partition_point(|(id, _)| id.file < *file);
+    let firsts: Vec<_> = files.iter().map(first).collect();
+    let place = |id: SymbolId| firsts[id.file.0 as usize] + id.index as usize;
+    let links = graph.resolve_all(|resolvers, file| {
+        let placed = |(from, to, weight)| (place(from), place(to), weight);
+        edges(graph, resolvers, file).into_iter().map(placed).collect()
+    });
     let seed = |(_, standing): &(_, _)| if *standing == Standing::Product { 1.0 } else { 0.1 };
     let seeds: Vec<f64> = nodes.iter().map(seed).collect();
     // The extra share keeps a helper from inheriting all the rank of its only caller.
@@ -97,7 +106,7 @@ fn ranked(graph: &Graph<'_>) -> Vec<SymbolId> {
 }
 
 pub fn map(graph: &Graph<'_>, budget: usize) -> RepositoryMap {
-    let order = ranked(graph);
+    let order = graph.derived(Topic::Ranking, || ranked(graph));
     let mut texts = BTreeMap::new();
     let mut entries: Vec<(SymbolId, Mapped)> = Vec::new();
     let mut listed = std::collections::BTreeSet::new();

@@ -55,10 +55,7 @@ impl Target {
         let mut members: Vec<_> = match id.index {
             0 => vec![id],
             _ if is_c(&id) => graph.named(&symbol.name).into_iter().filter(is_c).collect(),
-            _ => {
-                let all = graph.symbols_in(id.file).skip(1);
-                all.filter(|(_, other)| other.name == symbol.name).map(|(id, _)| id).collect()
-            }
+            _ => graph.named_in(id.file, &symbol.name),
         };
         if members.len() > 1 {
             let name = graph.qualified_name(id);

@@ -2,12 +2,14 @@
 
 mod by_name;
 mod typed;
+mod whole;
 
 use rayon::prelude::*;
 
 pub(crate) use self::by_name::MAX_GUESSES;
 use self::typed::Resolver;
 pub(crate) use self::typed::{Finder, Meaning, Miss, Slot};
+pub(crate) use self::whole::MAX_ASKED_SINGLY;
 use crate::facts::Site;
 use crate::{Call, FileId, Graph, Link, SymbolId};
 
@@ -15,25 +17,43 @@ use crate::{Call, FileId, Graph, Link, SymbolId};
 pub(crate) struct Memory {
     by_name: by_name::Memory,
     typed: typed::Memory,
+    whole: whole::Memory,
 }
 
 impl Memory {
     pub fn new(files: usize) -> Self {
-        Self { by_name: by_name::Memory::new(files), typed: typed::Memory::new(files) }
+        let (by_name, typed) = (by_name::Memory::new(files), typed::Memory::new(files));
+        Self { by_name, typed, whole: whole::Memory::default() }
     }
 }
 
-impl Graph<'_> {
-    fn calls_where(&self, file: FileId, is_wanted: impl Fn(&Site) -> bool) -> Vec<Call> {
-        self.calls_at(file, (0..).zip(&self.body(file).sites).filter(|(_, site)| is_wanted(site)))
+/// Answers questions on one thread, and keeps what it works out for the next.
+pub(crate) struct Resolvers<'g> {
+    graph: &'g Graph<'g>,
+    /// One for each family that it has met.
+    typed: Vec<Resolver<'g>>,
+}
+
+impl<'g> Resolvers<'g> {
+    fn new(graph: &'g Graph<'g>) -> Self {
+        Self { graph, typed: Vec::new() }
     }
 
-    pub(crate) fn calls_at<'f>(
-        &self,
+    /// `None` if the file's language goes by name.
+    fn typed(&mut self, file: FileId) -> Option<&mut Resolver<'g>> {
+        let family = self.graph.family(file);
+        if self.typed.iter().all(|resolver| resolver.family != family) {
+            self.typed.push(Resolver::new(self.graph, file)?);
+        }
+        self.typed.iter_mut().find(|resolver| resolver.family == family)
+    }
+
+    fn calls_at<'f>(
+        &mut self,
         file: FileId,
         sites: impl Iterator<Item = (u32, &'f Site)>,
     ) -> Vec<Call> {
-        let mut resolver = Resolver::new(self, file);
+        let (graph, mut resolver) = (self.graph, self.typed(file));
         let calls = |(index, site): (u32, &Site)| {
             let (line, caller) = (site.line, file.symbol(site.caller));
             let call = move |Link { to, confidence }| Call {
@@ -46,11 +66,35 @@ impl Graph<'_> {
             };
             let targets = match &mut resolver {
                 Some(resolver) => resolver.targets(file, site),
-                None => by_name::targets(self, file, site),
+                None => by_name::targets(graph, file, site),
             };
             targets.into_iter().map(call)
         };
         sites.flat_map(calls).collect()
+    }
+
+    pub fn calls_in(&mut self, file: FileId) -> Vec<Call> {
+        self.calls_at(file, (0..).zip(&self.graph.body(file).sites))
+    }
+
+    pub fn bases(&mut self, of: SymbolId) -> Vec<Link> {
+        let graph = self.graph;
+        self.typed(of.file).map_or_else(|| by_name::bases(graph, of), |it| it.bases(of))
+    }
+
+    fn imports(&mut self, file: FileId) -> Vec<Link> {
+        let graph = self.graph;
+        self.typed(file).map_or_else(|| by_name::imports(graph, file), |it| it.imports(file))
+    }
+}
+
+impl Graph<'_> {
+    pub(crate) fn calls_at<'f>(
+        &self,
+        file: FileId,
+        sites: impl Iterator<Item = (u32, &'f Site)>,
+    ) -> Vec<Call> {
+        Resolvers::new(self).calls_at(file, sites)
     }
 
     fn names_of(&self, symbol: SymbolId) -> std::sync::Arc<[String]> {
@@ -71,9 +115,13 @@ impl Graph<'_> {
 
     /// Every call of a symbol, guesses included, in order.
     pub fn callers(&self, callee: SymbolId) -> Vec<Call> {
+        if self.memory.whole.by_callee.get().is_some() {
+            return self.all_calls_to(callee).to_vec();
+        }
         let names = self.names_of(callee);
         let calls = (self.files_naming(callee, &names).into_par_iter()).flat_map_iter(|file| {
-            self.calls_where(file, |site| names.binary_search(&site.name).is_ok())
+            let sites = (0..).zip(&self.body(file).sites);
+            self.calls_at(file, sites.filter(|(_, site)| names.binary_search(&site.name).is_ok()))
         });
         calls.filter(|call| call.callee == callee).collect()
     }
@@ -90,12 +138,12 @@ impl Graph<'_> {
 
     /// Every call in a file, guesses included, in order.
     pub fn calls_in(&self, file: FileId) -> Vec<Call> {
-        self.calls_where(file, |_| true)
+        Resolvers::new(self).calls_in(file)
     }
 
     /// The types that a type extends, embeds or implements directly.
     pub fn bases(&self, of: SymbolId) -> Vec<Link> {
-        Resolver::new(self, of.file).map_or_else(|| by_name::bases(self, of), |mut it| it.bases(of))
+        Resolvers::new(self).bases(of)
     }
 
     /// The types that have this one among their [`Self::bases`].
@@ -116,8 +164,7 @@ impl Graph<'_> {
 
     /// The files of this repository that a file imports, each as its own symbol.
     pub fn imports(&self, file: FileId) -> Vec<Link> {
-        Resolver::new(self, file)
-            .map_or_else(|| by_name::imports(self, file), |mut it| it.imports(file))
+        Resolvers::new(self).imports(file)
     }
 
     /// What a dotted name such as `views.show` means at a line of a file.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod cypher;
+mod derived;
 mod incremental;
 mod languages;
 mod resolution;

@@ -1,6 +1,6 @@
 //! The code graph as labelled nodes and typed edges, worked out only as far as a query looks.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
 use baba_cypher::{EdgeType, Label, Property};
 use baba_repo::path;
@@ -8,45 +8,25 @@ use rayon::prelude::*;
 
 use super::value::{Edge, Node, Value};
 use crate::query::{family, is_fact};
+use crate::resolve::MAX_ASKED_SINGLY;
 use crate::{Call, Confidence, FileId, Graph, Kind, Link, SymbolId};
-
-/// Past so many nodes, resolving every file once is cheaper than asking for each.
-const MAX_ASKED_SINGLY: usize = 150;
 
 pub(super) struct View<'g> {
     pub graph: &'g Graph<'g>,
     has_guesses: bool,
     asked: Cell<usize>,
-    /// By caller, and by callee.
-    calls: OnceCell<[Vec<Call>; 2]>,
-    /// Each imported file with an importer, sorted.
-    importers: OnceCell<Vec<(SymbolId, Link)>>,
-}
-
-/// The part of a list, sorted by `key`, that has this one.
-fn having<T>(sorted: &[T], id: SymbolId, key: impl Fn(&T) -> SymbolId) -> &[T] {
-    let rest = &sorted[sorted.partition_point(|item| key(item) < id)..];
-    &rest[..rest.partition_point(|item| key(item) == id)]
 }
 
 impl<'g> View<'g> {
     pub fn new(graph: &'g Graph<'g>, has_guesses: bool) -> Self {
-        Self {
-            graph,
-            has_guesses,
-            asked: Cell::new(0),
-            calls: OnceCell::new(),
-            importers: OnceCell::new(),
-        }
-    }
-
-    fn files(&self) -> impl ParallelIterator<Item = FileId> + use<> {
-        self.graph.files().collect::<Vec<_>>().into_par_iter()
+        Self { graph, has_guesses, asked: Cell::new(0) }
     }
 
     pub fn symbols(&self) -> Vec<Node> {
         let graph = self.graph;
-        self.files()
+        let files: Vec<_> = graph.files().collect();
+        files
+            .into_par_iter()
             .flat_map_iter(|file| graph.symbols_in(file).map(|(id, _)| Node::Symbol(id)))
             .collect()
     }
@@ -176,34 +156,7 @@ impl<'g> View<'g> {
         if self.asked.get() <= MAX_ASKED_SINGLY {
             return if is_outbound { graph.callees(id) } else { graph.callers(id) };
         }
-        let [by_caller, by_callee] = self.calls.get_or_init(|| {
-            let mut by_caller: Vec<_> =
-                self.files().flat_map_iter(|file| graph.calls_in(file)).collect();
-            let mut by_callee = by_caller.clone();
-            by_caller.sort_by_key(|call| call.caller);
-            by_callee.sort_by_key(|call| call.callee);
-            [by_caller, by_callee]
-        });
-        match is_outbound {
-            true => having(by_caller, id, |call| call.caller).to_vec(),
-            false => having(by_callee, id, |call| call.callee).to_vec(),
-        }
-    }
-
-    fn importers(&self, id: SymbolId) -> Vec<Link> {
-        let graph = self.graph;
-        let all = self.importers.get_or_init(|| {
-            let reversed = |file: FileId| {
-                graph
-                    .imports(file)
-                    .into_iter()
-                    .map(move |link| (link.to, Link { to: file.module(), ..link }))
-            };
-            let mut all: Vec<_> = self.files().flat_map_iter(reversed).collect();
-            all.sort();
-            all
-        });
-        having(all, id, |(imported, _)| *imported).iter().map(|(_, link)| *link).collect()
+        if is_outbound { graph.all_calls_from(id) } else { graph.all_calls_to(id) }.to_vec()
     }
 
     /// The other ends of a symbol's edges, calls and routes aside.
@@ -235,7 +188,7 @@ impl<'g> View<'g> {
                 family::owner(graph, id).into_iter().map(exact).collect()
             }
             (EdgeType::Imports, true, true) => graph.imports(id.file),
-            (EdgeType::Imports, false, true) => self.importers(id),
+            (EdgeType::Imports, false, true) => graph.importers(id.file).collect(),
             (EdgeType::Inherits | EdgeType::Implements, true, _) if symbol.kind.is_type() => {
                 graph.bases(id).into_iter().filter(|base| is_its_kind(id, base.to)).collect()
             }

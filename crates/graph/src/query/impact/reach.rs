@@ -1,18 +1,14 @@
 //! Everything that depends on some definitions, the nearest first.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::Relation;
-use super::values::{Importers, Values};
+use super::values::{Values, importers};
 use crate::query::{Target, family, is_fact};
-use crate::{Call, Graph, Kind, SymbolId};
-
-/// Past so many definitions, resolving every file once is cheaper than asking for each.
-const MAX_ASKED_SINGLY: usize = 150;
+use crate::resolve::MAX_ASKED_SINGLY;
+use crate::{Graph, Kind, SymbolId};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Reason {
@@ -28,22 +24,12 @@ pub(super) struct Reach<'g, 's> {
     pub found: BTreeMap<SymbolId, Reason>,
     /// Guessed calls that were met and not followed.
     pub guesses: usize,
-    all_calls: OnceLock<FxHashMap<SymbolId, Vec<Call>>>,
-    importers: OnceLock<Importers>,
     values: Values,
 }
 
 impl<'g, 's> Reach<'g, 's> {
     pub fn new(graph: &'g Graph<'s>) -> Self {
-        let (all_calls, importers) = (OnceLock::new(), OnceLock::new());
-        Self {
-            graph,
-            found: BTreeMap::new(),
-            guesses: 0,
-            all_calls,
-            importers,
-            values: Values::default(),
-        }
+        Self { graph, found: BTreeMap::new(), guesses: 0, values: Values::default() }
     }
 
     /// `starts` are in order of depth.
@@ -69,43 +55,19 @@ impl<'g, 's> Reach<'g, 's> {
         }
     }
 
-    /// Outside the parallel part, where a thread that waited for a table could be the one building it.
+    /// Outside the parallel part, where each thread would work out the same tables.
     fn prepare(&mut self, level: &[(SymbolId, Reason)]) {
         let graph = self.graph;
-        let files = || graph.files().collect::<Vec<_>>().into_par_iter();
         if self.found.len() > MAX_ASKED_SINGLY {
-            self.all_calls.get_or_init(|| {
-                let calls: Vec<_> = files().flat_map_iter(|file| graph.calls_in(file)).collect();
-                let mut by_callee = FxHashMap::<_, Vec<_>>::default();
-                calls
-                    .into_iter()
-                    .for_each(|call| by_callee.entry(call.callee).or_default().push(call));
-                by_callee
-            });
+            graph.all_calls();
         }
         let is_function =
             |id: &SymbolId| graph.symbol(*id).kind.is_function() && !graph.symbol(*id).is_test;
         let homes: BTreeSet<_> =
             level.iter().map(|(id, _)| *id).filter(is_function).map(|id| id.file).collect();
         if !homes.is_empty() || level.iter().any(|(id, _)| id.index == 0) {
-            let importers = self.importers.get_or_init(|| {
-                let imports: Vec<_> = files().map(|file| (file, graph.imports(file))).collect();
-                let mut importers = FxHashMap::<_, Vec<_>>::default();
-                for (file, links) in imports {
-                    for link in links.into_iter().filter(|link| is_fact(link.confidence)) {
-                        importers.entry(link.to.file).or_default().push(file);
-                    }
-                }
-                importers
-            });
-            self.values.prepare(graph, homes, importers);
-        }
-    }
-
-    pub fn callers(&self, id: SymbolId) -> Vec<Call> {
-        match self.all_calls.get() {
-            Some(all) => all.get(&id).cloned().unwrap_or_default(),
-            None => self.graph.callers(id),
+            graph.all_imports();
+            self.values.prepare(graph, homes);
         }
     }
 
@@ -117,13 +79,10 @@ impl<'g, 's> Reach<'g, 's> {
             return (Vec::new(), 0);
         }
         if id.index == 0 {
-            let importers = self.importers.get().and_then(|importers| importers.get(&id.file));
-            found.extend(
-                importers.into_iter().flatten().map(|file| (Relation::Imports, file.module())),
-            );
+            found.extend(importers(graph, id.file).map(|file| (Relation::Imports, file.module())));
         } else {
-            let own = Target::of(graph, id).members.into_iter().flat_map(|id| self.callers(id));
-            let others = family::entrances(graph, id).into_iter().flat_map(|id| self.callers(id));
+            let own = Target::of(graph, id).members.into_iter().flat_map(|id| graph.callers(id));
+            let others = family::entrances(graph, id).into_iter().flat_map(|id| graph.callers(id));
             let others = others.filter(|call| !family::is_super_call(graph, call));
             let own = own.map(|call| (Relation::Calls, call));
             for (relation, call) in own.chain(others.map(|call| (Relation::MayCall, call))) {

@@ -35,7 +35,7 @@ pub(super) fn select(
     for &id in reach.found.keys().filter(|id| graph.is_test_code(**id)) {
         let is_within =
             |scope: &SymbolId| tests(id.file).any(|t| graph.ancestry(t).any(|o| o == *scope));
-        let is_called = || reach.callers(id).iter().any(|call| is_fact(call.confidence));
+        let is_called = || graph.callers(id).iter().any(|call| is_fact(call.confidence));
         if graph.symbol(id).is_test || is_within(&id) {
             scopes.insert(id);
         } else if path::name(graph.path(id.file)) == "conftest.py" {

@@ -6,10 +6,10 @@ use baba_repo::path;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::query::is_fact;
 use crate::query::tokens::{Class, Token, tokens};
 use crate::{FileId, Graph, Kind, Language, SymbolId};
 
-pub(super) type Importers = FxHashMap<FileId, Vec<FileId>>;
 /// For each word, the definitions that hold it, and whether as a member of something.
 type Words = FxHashMap<String, BTreeSet<(SymbolId, bool)>>;
 
@@ -22,11 +22,11 @@ pub(super) struct Values {
 
 impl Values {
     /// Reads the files that can name what `homes` define.
-    pub fn prepare(&mut self, graph: &Graph<'_>, homes: BTreeSet<FileId>, importers: &Importers) {
+    pub fn prepare(&mut self, graph: &Graph<'_>, homes: BTreeSet<FileId>) {
         let mut unread = BTreeSet::new();
         for home in homes {
             self.viewers.entry(home).or_insert_with(|| {
-                let viewers = viewers(graph, home, importers);
+                let viewers = viewers(graph, home);
                 unread.extend(viewers.iter().filter(|file| !self.words.contains_key(*file)));
                 viewers
             });
@@ -49,7 +49,11 @@ impl Values {
     }
 }
 
-fn viewers(graph: &Graph<'_>, home: FileId, importers: &Importers) -> BTreeSet<FileId> {
+pub(super) fn importers(graph: &Graph<'_>, file: FileId) -> impl Iterator<Item = FileId> {
+    graph.importers(file).filter(|link| is_fact(link.confidence)).map(|link| link.to.file)
+}
+
+fn viewers(graph: &Graph<'_>, home: FileId) -> BTreeSet<FileId> {
     let mut own = vec![home];
     if graph.language(home) == Language::Go {
         let file = graph.path(home);
@@ -59,7 +63,7 @@ fn viewers(graph: &Graph<'_>, home: FileId, importers: &Importers) -> BTreeSet<F
                 && path::parent(graph.path(*other)) == path::parent(file)
         }));
     }
-    own.iter().filter_map(|file| importers.get(file)).flatten().chain(&own).copied().collect()
+    own.iter().flat_map(|file| importers(graph, *file).chain([*file])).collect()
 }
 
 /// How many tokens, from the first of a line, only import or export names.

@@ -87,7 +87,8 @@ pub(super) fn names_of(graph: &Graph<'_>, target: SymbolId) -> Arc<[String]> {
     if symbol.kind.is_type() && has_own_class_words(family) {
         names.extend(OWN_CLASS);
     }
-    for file in graph.files_using(&symbol.name).filter(|file| graph.family(*file) == family) {
+    let users = graph.files_using(&symbol.name).into_iter();
+    for file in users.filter(|file| graph.family(*file) == family) {
         names.extend(View::new(graph, file.module()).imports().aliases_of(&symbol.name));
     }
     names.sort_unstable();

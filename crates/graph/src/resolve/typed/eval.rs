@@ -46,7 +46,7 @@ struct Trace {
 /// Answers questions about the files of one family, on one thread.
 pub(in crate::resolve) struct Resolver<'g> {
     pub(super) graph: &'g Graph<'g>,
-    pub(super) family: Family,
+    pub family: Family,
     /// The extensions that are filed under a name, by the folder that they have to be in.
     pub(super) extensions: FxHashMap<(&'g str, &'g str), Rc<[Place]>>,
     /// The traits that declare a method.

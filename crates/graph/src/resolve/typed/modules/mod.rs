@@ -8,6 +8,7 @@ mod script;
 use std::sync::OnceLock;
 
 use baba_repo::path;
+use rustc_hash::FxHashMap;
 
 use super::Resolver;
 use super::value::{Place, Value};
@@ -18,7 +19,8 @@ use crate::{FileId, Graph};
 /// What the manifests and the layout say. Each part is read when it is first needed.
 #[derive(Default)]
 pub(super) struct Layout {
-    python_roots: OnceLock<Vec<String>>,
+    /// By the name of a top-level module or package: the projects that have one.
+    python_projects: OnceLock<FxHashMap<String, Vec<String>>>,
     scripts: script::Layout,
     /// Each module's path and its folder.
     go_modules: OnceLock<Vec<(String, String)>>,
@@ -60,12 +62,9 @@ pub(super) fn defining_in<'g>(
     name: &str,
 ) -> impl Iterator<Item = FileId> + use<'g> {
     let is_here = move |file: &FileId| {
-        let rest = graph.path(*file).strip_prefix(dir);
-        rest.is_some()
-            && path::parent(graph.path(*file)) == dir
-            && graph.family(*file) == Family::Go
+        path::parent(graph.path(*file)) == dir && graph.family(*file) == Family::Go
     };
-    graph.files_defining(name).filter(is_here)
+    graph.files_defining_from(dir, name).filter(is_here)
 }
 
 impl<'g> Resolver<'g> {

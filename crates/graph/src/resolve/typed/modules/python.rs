@@ -1,8 +1,11 @@
 //! Python's search path is written nowhere, so the folders that are likely on it are tried.
 
-use baba_repo::path;
+use std::collections::BTreeSet;
 
-use super::{folder, module};
+use baba_repo::path;
+use rustc_hash::FxHashMap;
+
+use super::{files_under, folder, module};
 use crate::FileId;
 use crate::resolve::typed::Resolver;
 use crate::resolve::typed::value::Value;
@@ -10,22 +13,36 @@ use crate::resolve::typed::value::Value;
 impl<'g> Resolver<'g> {
     /// The module or package at a path without an extension.
     pub(in crate::resolve::typed) fn python_module(&self, stem: &str) -> Option<Value<'g>> {
+        self.graph.files_from(stem).next()?;
         let package = path::join(stem, "__init__");
         let forms = [(&*package, "py"), (stem, "py"), (&package, "pyi"), (stem, "pyi")];
         let file = forms.iter().find_map(|(stem, end)| self.graph.file(&format!("{stem}.{end}")));
         file.map(module).or_else(|| folder(self.graph, stem).map(Value::Folder))
     }
 
-    /// The folders of the repository's projects.
-    fn python_roots(&self) -> &'g [String] {
-        self.layout().python_roots.get_or_init(|| {
-            let files = self.graph.snapshot.files();
+    /// The folders of the repository's projects that may hold a module whose path starts so.
+    fn python_projects(&self, first_name: &str) -> &'g [String] {
+        let graph = self.graph;
+        let by_name = self.layout().python_projects.get_or_init(|| {
+            let files = graph.snapshot.files();
             let manifests =
                 files.filter(|it| matches!(it.name(), "pyproject.toml" | "setup.py" | "manage.py"));
-            let mut roots: Vec<_> = manifests.map(|it| path::parent(&it.path).to_owned()).collect();
-            roots.dedup();
-            roots
-        })
+            let mut projects: Vec<_> = manifests.map(|it| path::parent(&it.path)).collect();
+            projects.dedup();
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for project in projects {
+                let inside = files_under(graph, project).filter_map(|file| {
+                    let rest = path::strip(graph.path(file), project)?;
+                    Some([Some(rest), rest.strip_prefix("src/")])
+                });
+                let names = inside.flatten().filter_map(|rest| rest?.split(['/', '.']).next());
+                for name in names.collect::<BTreeSet<_>>() {
+                    by_name.entry(name.to_owned()).or_default().push(project.to_owned());
+                }
+            }
+            by_name
+        });
+        by_name.get(first_name).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn python_import(&self, from: FileId, specifier: &str) -> Option<Value<'g>> {
@@ -42,9 +59,8 @@ impl<'g> Resolver<'g> {
                 || !is_package(dir)
                     && (path::parent(dir).is_empty() || !is_package(path::parent(dir)))
         };
-        let roots = path::ancestors(dir)
-            .filter(is_root)
-            .chain(self.python_roots().iter().map(String::as_str));
+        let projects = self.python_projects(name.split('.').next()?).iter().map(String::as_str);
+        let roots = path::ancestors(dir).filter(is_root).chain(projects);
         let mut namespace = None;
         for root in roots {
             for stem in
