@@ -177,6 +177,13 @@ impl<'s> Graph<'s> {
         std::iter::successors(Some(id), |id| Some(id.file.symbol(self.symbol(*id).parent?)))
     }
 
+    /// The symbol, and all that are inside it.
+    pub(crate) fn subtree(&self, id: SymbolId) -> impl Iterator<Item = SymbolId> {
+        let later =
+            (id.index..self.symbols(id.file).len() as u32).map(move |at| id.file.symbol(at));
+        later.take_while(move |inner| self.ancestry(*inner).any(|outer| outer == id))
+    }
+
     /// Within its file: `Cart.total`. For the file's own symbol, its path.
     pub fn qualified_name(&self, id: SymbolId) -> String {
         let mut names = Vec::new();

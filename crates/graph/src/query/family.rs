@@ -21,11 +21,12 @@ pub(crate) fn owner(graph: &Graph<'_>, id: SymbolId) -> Option<SymbolId> {
 
 /// Those in the type's own file.
 pub(super) fn members(graph: &Graph<'_>, of: SymbolId) -> Vec<SymbolId> {
-    let name = graph.symbol(of).name.as_str();
-    let members = graph.symbols_in(of.file).filter(|(_, symbol)| {
-        symbol.parent == Some(of.index) || symbol.owner.as_deref() == Some(name)
-    });
-    members.map(|(id, _)| id).collect()
+    graph.symbols_in(of.file).map(|(id, _)| id).filter(|id| is_member(graph, *id, of)).collect()
+}
+
+fn is_member(graph: &Graph<'_>, id: SymbolId, of: SymbolId) -> bool {
+    let symbol = graph.symbol(id);
+    symbol.parent == Some(of.index) || symbol.owner.as_ref() == Some(&graph.symbol(of).name)
 }
 
 pub(crate) fn is_constructor(graph: &Graph<'_>, id: SymbolId) -> bool {
@@ -44,7 +45,7 @@ pub(super) fn constructors(graph: &Graph<'_>, of: SymbolId) -> Vec<SymbolId> {
     if !graph.symbol(of).kind.is_type() {
         return Vec::new();
     }
-    members(graph, of).into_iter().filter(|id| is_constructor(graph, *id)).collect()
+    graph.subtree(of).filter(|id| is_member(graph, *id, of) && is_constructor(graph, *id)).collect()
 }
 
 /// The methods of the same name in every base type and interface above this one's type.
@@ -59,8 +60,8 @@ pub(super) fn overridden(graph: &Graph<'_>, id: SymbolId) -> Vec<SymbolId> {
     while let Some(class) = pending.pop() {
         for base in graph.bases(class) {
             if is_fact(base.confidence) && seen.insert(base.to) {
-                let same = |other: &SymbolId| graph.symbol(*other).name == symbol.name;
-                found.extend(members(graph, base.to).into_iter().filter(same));
+                let same = graph.named_in(base.to.file, &symbol.name).into_iter();
+                found.extend(same.filter(|other| is_member(graph, *other, base.to)));
                 pending.push(base.to);
             }
         }

@@ -1,6 +1,7 @@
 //! The edges: which definition each call, base type and import means.
 
 mod by_name;
+mod shared;
 mod typed;
 mod whole;
 

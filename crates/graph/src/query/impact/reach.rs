@@ -103,9 +103,7 @@ impl<'g, 's> Reach<'g, 's> {
         // A constant or a field may be read by anything beside it.
         let is_scope = symbol.kind.is_type() || symbol.kind == Kind::Module;
         if is_scope && reason.is_edited {
-            let inside = graph.symbols_in(id.file).skip(1).map(|(inner, _)| inner);
-            let inside =
-                inside.filter(|inner| graph.ancestry(*inner).skip(1).any(|outer| outer == id));
+            let inside = graph.subtree(id).skip(1);
             found.extend(
                 inside.chain(family::members(graph, id)).map(|inner| (Relation::IsIn, inner)),
             );

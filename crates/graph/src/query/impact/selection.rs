@@ -30,11 +30,10 @@ pub(super) fn select(
     reach: &Reach<'_, '_>,
     edited: &BTreeSet<&str>,
 ) -> Selection {
-    let tests = |file| graph.symbols_in(file).filter(|(_, s)| s.is_test).map(|(id, _)| id);
+    let tests = |scope| graph.subtree(scope).filter(|id| graph.symbol(*id).is_test);
     let mut scopes = BTreeSet::new();
     for &id in reach.found.keys().filter(|id| graph.is_test_code(**id)) {
-        let is_within =
-            |scope: &SymbolId| tests(id.file).any(|t| graph.ancestry(t).any(|o| o == *scope));
+        let is_within = |scope: &SymbolId| tests(*scope).next().is_some();
         let is_called = || graph.callers(id).iter().any(|call| is_fact(call.confidence));
         if graph.symbol(id).is_test || is_within(&id) {
             scopes.insert(id);
@@ -48,12 +47,11 @@ pub(super) fn select(
     }
     let mut selection = Selection::new();
     for scope in scopes.into_iter().filter(|id| is_the_projects(graph.path(id.file), edited)) {
-        let inside = tests(scope.file).filter(|test| graph.ancestry(*test).any(|id| id == scope));
-        selection.entry(scope.file).or_default().tests.extend(inside);
+        selection.entry(scope.file).or_default().tests.extend(tests(scope));
     }
     selection.retain(|_, chosen| !chosen.tests.is_empty());
     for (file, chosen) in &mut selection {
-        chosen.is_whole = chosen.tests.len() == tests(*file).count();
+        chosen.is_whole = chosen.tests.len() == tests(file.module()).count();
     }
     selection
 }

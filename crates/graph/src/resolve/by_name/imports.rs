@@ -2,6 +2,7 @@
 
 use baba_repo::path;
 
+use super::namesakes::Named;
 use super::{Found, View};
 use crate::languages::{Family, Language};
 use crate::{FileId, Graph, SymbolId};
@@ -131,8 +132,12 @@ impl Imports {
         self.all.iter().find(loaded).map(|import| import.file)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.all.iter().filter_map(|import| import.file)
+    }
+
     pub fn has_file(&self, file: FileId) -> bool {
-        self.all.iter().any(|import| import.file == Some(file))
+        self.files().any(|imported| imported == file)
     }
 
     pub fn has_path(&self, path: &str) -> bool {
@@ -182,9 +187,23 @@ impl<'g> View<'g, '_> {
         }
     }
 
+    /// Those of `members` that [`Imports::opens`].
+    pub(super) fn opened(self, name: &str, members: &Named<'_, '_>) -> Vec<SymbolId> {
+        let (imports, mut found) = (self.imports(), Vec::new());
+        for (import, last) in imports.named() {
+            let holder = import.path.rsplit('.').find(|part| ![name, "Companion"].contains(part));
+            for holder in holder.into_iter().chain([last]) {
+                found.extend(members.inside(holder).chain(members.added_to(holder)));
+            }
+        }
+        found.retain(|id| imports.opens(self, *id));
+        found
+    }
+
     pub(super) fn imported_files(self) -> Vec<FileId> {
         let defining = |(import, last): (&Import, &str)| {
-            let mut all = [self.named(last), self.named(&import.path)].concat();
+            let (by_last, by_path) = (self.named(last), self.named(&import.path));
+            let mut all: Vec<_> = by_last.all().chain(by_path.all()).collect();
             all.retain(|id| self.has_path(*id, &import.path));
             match self.nearest(last, all) {
                 Found::These(parts) => parts,
@@ -193,8 +212,7 @@ impl<'g> View<'g, '_> {
         };
         let imports = self.imports();
         let by_name = imports.named().flat_map(defining).map(|id| id.file);
-        let mut files: Vec<_> =
-            by_name.chain(imports.all.iter().filter_map(|import| import.file)).collect();
+        let mut files: Vec<_> = by_name.chain(imports.files()).collect();
         files.retain(|file| *file != self.from.file);
         files.sort_unstable();
         files.dedup();

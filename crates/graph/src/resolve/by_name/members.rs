@@ -1,11 +1,14 @@
 //! Types and modules, and what they hold or inherit.
 
+use super::namesakes::{Named, in_file};
 use super::{Found, View};
 use crate::languages::Family;
 use crate::{Kind, SymbolId};
 
 /// Ends a cycle of bases.
 const MAX_LINEAGE: usize = 32;
+/// A holder with more parts is a namespace, which may have one in every file.
+const MAX_PARTS: usize = 32;
 
 /// A type or module. A partial or reopened one has several parts, and one from outside has none.
 #[derive(Clone, PartialEq)]
@@ -15,11 +18,11 @@ pub(super) struct Holder {
 }
 
 /// `Cart` of Elixir's `Shop.Cart`.
-fn last_part(name: &str) -> &str {
+pub(super) fn last_part(name: &str) -> &str {
     name.rsplit(['.', ':']).next().unwrap_or(name)
 }
 
-fn holds_members(kind: Kind) -> bool {
+pub(super) fn holds_members(kind: Kind) -> bool {
     kind.is_type() || kind == Kind::Module
 }
 
@@ -43,20 +46,14 @@ impl<'g> View<'g, '_> {
             });
         }
         (scope.index != 0 && holds_members(symbol.kind)).then(|| {
-            let mut parts = self.named(&symbol.name);
-            parts.retain(|other| {
-                holds_members(self.graph.symbol(*other).kind) && self.are_one(*other, scope)
-            });
+            let parts = self.named(&symbol.name).parts_of(scope);
             Holder { name: last_part(&symbol.name).to_owned(), parts }
         })
     }
 
     /// `None` if it is one of several, and no import says which.
     fn types_named(self, name: &str) -> Option<Vec<SymbolId>> {
-        let name = self.imports().original(name);
-        let mut all = self.named(name);
-        all.retain(|id| holds_members(self.graph.symbol(*id).kind));
-        match self.nearest(name, all) {
+        match self.nearest_type(self.imports().original(name)) {
             Found::These(parts) => Some(parts),
             Found::Nothing => Some(Vec::new()),
             Found::Unknown => None,
@@ -64,14 +61,13 @@ impl<'g> View<'g, '_> {
     }
 
     /// What a receiver's or a type's name means. `members` are those that it is wanted for.
-    pub(super) fn holder_named(self, name: &str, members: &[SymbolId]) -> Option<Holder> {
+    pub(super) fn holder_named(self, name: &str, members: &Named<'_, '_>) -> Option<Holder> {
         let original = self.imports().original(name);
         let parts = match self.family {
             // A module's name is its whole path, so it is found through what it holds.
             Family::Elixir => {
-                let held = members.iter().filter(|id| self.holder_name(**id) == Some(original));
-                let mut modules: Vec<_> =
-                    held.filter_map(|id| self.graph.ancestry(*id).nth(1)).collect();
+                let module = |id| self.graph.ancestry(id).nth(1);
+                let mut modules: Vec<_> = members.inside(original).filter_map(module).collect();
                 modules.dedup();
                 match self.nearest(original, modules) {
                     Found::These(parts) => parts,
@@ -84,7 +80,7 @@ impl<'g> View<'g, '_> {
         // A name in lower case that is no type of ours is a value of a type that we do not know.
         let is_type = original.starts_with(char::is_uppercase) && self.family != Family::Lua
             || original == "std";
-        let is_owner = || members.iter().any(|id| self.owns(original, *id));
+        let is_owner = || !self.owned(original, members).is_empty();
         (!parts.is_empty() || is_type || is_owner())
             .then(|| Holder { name: original.to_owned(), parts })
     }
@@ -100,10 +96,19 @@ impl<'g> View<'g, '_> {
             .map_or(Found::Unknown, Found::These)
     }
 
-    /// Whether `member` was added to the type of that name from outside. Lua's tables are local.
-    fn owns(self, name: &str, member: SymbolId) -> bool {
-        self.graph.symbol(member).owner.as_deref() == Some(name)
-            && (self.family != Family::Lua || member.file == self.from.file)
+    /// Those that were added to the type of that name from outside. Lua's tables are local.
+    fn owned(self, name: &str, members: &Named<'_, '_>) -> Vec<SymbolId> {
+        let is_seen = move |id: &SymbolId| self.family != Family::Lua || id.file == self.from.file;
+        members.added_to(name).filter(is_seen).collect()
+    }
+
+    /// The parts whose variables code here can mean: of a namespace, those that it imports.
+    pub(super) fn parts_in_sight(self, parts: Vec<SymbolId>) -> Vec<SymbolId> {
+        if parts.len() <= MAX_PARTS {
+            return parts;
+        }
+        let files = [self.from.file].into_iter().chain(self.imports().files());
+        files.flat_map(|file| in_file(&parts, file)).copied().collect()
     }
 
     /// The parts of each direct base of the symbol that this view is from.
@@ -111,12 +116,15 @@ impl<'g> View<'g, '_> {
         let all = &self.graph.body(self.from.file).bases;
         let own = all.iter().filter(|base| base.symbol == self.from.index);
         let parts = |name: &str| {
-            let mut all = self.named(self.imports().original(name));
-            // In `class Base < Other::Base`, the name is not the class itself.
-            all.retain(|id| {
-                holds_members(self.graph.symbol(*id).kind) && !self.are_one(*id, self.from)
-            });
-            match self.nearest(self.imports().original(name), all) {
+            let name = self.imports().original(name);
+            let found = if name == self.graph.symbol(self.from).name {
+                // In `class Base < Other::Base`, the name is not the class itself.
+                let is_other = |id: &SymbolId| !self.are_one(*id, self.from);
+                self.nearest(name, self.named(name).types().filter(is_other).collect())
+            } else {
+                self.nearest_type(name)
+            };
+            match found {
                 Found::These(parts) => Some(parts),
                 Found::Nothing | Found::Unknown => None,
             }
@@ -128,11 +136,10 @@ impl<'g> View<'g, '_> {
     pub(super) fn lineage(self, holder: &Holder) -> Vec<Holder> {
         let (mut all, mut next) = (vec![holder.clone()], 0);
         while next < all.len() && all.len() < MAX_LINEAGE {
-            // A namespace has no bases, and may have a part in every file.
             let has_bases = |part: &&SymbolId| {
                 self.family == Family::Ruby || self.graph.symbol(**part).kind.is_type()
             };
-            let parts = all[next].parts.iter().filter(has_bases).take(MAX_LINEAGE);
+            let parts = all[next].parts.iter().take(MAX_PARTS).filter(has_bases);
             let bases: Vec<_> =
                 parts.flat_map(|part| View::new(self.graph, *part).bases()).collect();
             for parts in bases {
@@ -146,19 +153,11 @@ impl<'g> View<'g, '_> {
         all
     }
 
-    fn first_held(self, holders: &[Holder], members: &[SymbolId]) -> Vec<SymbolId> {
+    fn first_held(self, holders: &[Holder], members: &Named<'_, '_>) -> Vec<SymbolId> {
         let held = |holder: &Holder| {
-            let is_held = |id: &SymbolId| {
-                let symbol = self.graph.symbol(*id);
-                let is_inside =
-                    |parent| holder.parts.binary_search(&id.file.symbol(parent)).is_ok();
-                if symbol.owner.is_some() {
-                    self.owns(&holder.name, *id)
-                } else {
-                    symbol.parent.is_some_and(is_inside)
-                }
-            };
-            let mut held: Vec<_> = members.iter().copied().filter(is_held).collect();
+            let mut held = members.inside_of(&holder.name, &holder.parts);
+            held.extend(self.owned(&holder.name, members));
+            held.sort_unstable();
             if held.iter().any(|id| id.file == self.from.file) {
                 held.retain(|id| id.file == self.from.file);
             }
@@ -168,13 +167,13 @@ impl<'g> View<'g, '_> {
     }
 
     /// Those of `members` that a holder has or inherits.
-    pub(super) fn member(self, holder: &Holder, members: &[SymbolId]) -> Vec<SymbolId> {
+    pub(super) fn member(self, holder: &Holder, members: &Named<'_, '_>) -> Vec<SymbolId> {
         Some(self.first_held(std::slice::from_ref(holder), members))
             .filter(|own| !own.is_empty())
             .unwrap_or_else(|| self.inherited(holder, members))
     }
 
-    pub(super) fn inherited(self, holder: &Holder, members: &[SymbolId]) -> Vec<SymbolId> {
+    pub(super) fn inherited(self, holder: &Holder, members: &Named<'_, '_>) -> Vec<SymbolId> {
         self.first_held(&self.lineage(holder)[1..], members)
     }
 }

@@ -4,9 +4,10 @@
 
 mod imports;
 mod members;
+mod namesakes;
 mod nearest;
 
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -24,7 +25,7 @@ const SUPER: [&str; 3] = ["super", "base", "parent"];
 const OWN_CLASS: [&str; 3] = ["new", "self", "static"];
 
 pub(super) struct Memory {
-    named: RwLock<FxHashMap<String, Arc<[SymbolId]>>>,
+    named: namesakes::Known,
     imports: Vec<OnceLock<Imports>>,
     /// Places in each file's list of variables, by name.
     variables: Vec<OnceLock<FxHashMap<String, Vec<u32>>>>,
@@ -33,7 +34,7 @@ pub(super) struct Memory {
 impl Memory {
     pub fn new(files: usize) -> Self {
         Self {
-            named: RwLock::default(),
+            named: namesakes::Known::default(),
             imports: (0..files).map(|_| OnceLock::new()).collect(),
             variables: (0..files).map(|_| OnceLock::new()).collect(),
         }
@@ -135,28 +136,6 @@ impl<'g, 's> View<'g, 's> {
         &self.graph.memory.by_name
     }
 
-    /// The definitions of a name that code here could mean. Product code never means a test's.
-    fn named(self, name: &str) -> Vec<SymbolId> {
-        let (graph, known) = (self.graph, &self.memory().named);
-        let all = known.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
-        let all = all.unwrap_or_else(|| {
-            let all: Arc<[_]> = graph.named(name).into();
-            known
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(name.to_owned(), Arc::clone(&all));
-            all
-        });
-        let is_product =
-            graph.role(self.from.file) == baba_repo::Role::Source && !graph.is_test_code(self.from);
-        let is_seen = |id: &SymbolId| {
-            let is_hidden =
-                || graph.symbol(*id).is_private || is_product && graph.is_test_code(*id);
-            graph.family(id.file) == self.family && (id.file == self.from.file || !is_hidden())
-        };
-        all.iter().copied().filter(is_seen).collect()
-    }
-
     /// `name(…)`: a variable, then each scope outwards, then what any file offers.
     fn plain(self, name: &str) -> Found {
         let (graph, family) = (self.graph, self.family);
@@ -170,9 +149,7 @@ impl<'g, 's> View<'g, 's> {
             return class.map_or(Found::Nothing, |class| Found::These(vec![class]));
         }
         let name = self.imports().original(name);
-        let mut all = self.named(name);
-        // The class stands for its constructor.
-        all.retain(|id| !graph.symbol(*id).is_test && self.holder_name(*id) != Some(name));
+        let all = self.named(name).callable();
         if all.is_empty() {
             return Found::Nothing;
         }
@@ -180,20 +157,21 @@ impl<'g, 's> View<'g, 's> {
         for scope in graph.ancestry(self.from) {
             let is_inside = |id: &&SymbolId| {
                 let symbol = graph.symbol(**id);
-                id.file == scope.file
-                    && symbol.parent == Some(scope.index)
+                symbol.parent == Some(scope.index)
                     && symbol.owner.is_none()
                     && (has_implicit_self || symbol.kind != Kind::Method)
             };
-            let inside: Vec<_> = all.iter().filter(is_inside).copied().collect();
+            let inside: Vec<_> = all.own.iter().filter(is_inside).copied().collect();
             let holder = self.holder_at(scope).filter(|_| has_implicit_self && inside.is_empty());
             let found = holder.map_or(inside, |holder| self.member(&holder, &all));
             if !found.is_empty() {
                 return Found::These(found);
             }
         }
-        all.retain(|id| self.is_free(*id) || self.imports().opens(self, *id));
-        match self.nearest(name, all) {
+        let mut offered: Vec<_> = all.free().chain(self.opened(name, &all)).collect();
+        offered.sort_unstable();
+        offered.dedup();
+        match self.nearest(name, offered) {
             // A module that includes this one, or that a framework mixes in, may supply it.
             Found::Nothing if family == Family::Ruby => Found::Unknown,
             found => found,
@@ -225,10 +203,9 @@ impl<'g, 's> View<'g, 's> {
         } else if SUPER.contains(&receiver) && self.variable(receiver).is_none() {
             Some(own().map(|holder| self.inherited(&holder, &all)).unwrap_or_default())
         } else if let Some(module) = self.imports().module(receiver) {
-            let is_offered = |id: &SymbolId| {
-                Some(id.file) == module && self.graph.symbol(*id).kind == Kind::Method
-            };
-            return Some(all.iter().copied().filter(is_offered).collect::<Vec<_>>())
+            let mut offered: Vec<_> = module.into_iter().flat_map(|it| all.in_file(it)).collect();
+            offered.retain(|id| self.graph.symbol(*id).kind == Kind::Method);
+            return Some(offered)
                 .filter(|found| !found.is_empty())
                 .map_or(Found::Nothing, Found::These);
         } else {
@@ -288,19 +265,23 @@ impl<'g, 's> View<'g, 's> {
             declared_in(scope).or_else(|| {
                 self.lineage(&self.holder_at(scope)?)
                     .into_iter()
-                    .flat_map(|h| h.parts)
+                    .flat_map(|holder| self.parts_in_sight(holder.parts))
                     .find_map(declared_in)
             })
         })
     }
 
     fn guesses(self, site: &Site) -> Vec<Link> {
-        let mut all = self.named(&site.name);
+        let named = self.named(&site.name);
         let is_member = |id: &SymbolId| !self.is_free(*id) || self.graph.symbol(*id).kind.is_type();
-        all.retain(|id| {
-            !self.graph.symbol(*id).is_test && (site.receiver == Receiver::None || is_member(id))
-        });
-        all.dedup_by_key(|id| (id.file, self.graph.symbol(*id).parent));
+        let mut last = None;
+        let is_guess = |id: &SymbolId| {
+            let symbol = self.graph.symbol(*id);
+            !symbol.is_test
+                && (site.receiver == Receiver::None || is_member(id))
+                && last.replace((id.file, symbol.parent)) != Some((id.file, symbol.parent))
+        };
+        let all: Vec<_> = named.all().filter(is_guess).take(MAX_GUESSES + 1).collect();
         if all.len() > MAX_GUESSES {
             return Vec::new();
         }

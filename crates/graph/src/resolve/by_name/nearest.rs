@@ -1,5 +1,6 @@
 //! Chooses among the definitions of one name in several files.
 
+use super::members::holds_members;
 use super::{Found, View};
 use crate::SymbolId;
 use crate::languages::{Family, Language};
@@ -16,22 +17,26 @@ enum Reach {
 }
 
 impl View<'_, '_> {
+    /// Whether it may be one part of a partial, reopened or multiplatform definition.
+    pub(super) fn may_span_files(self, id: SymbolId) -> bool {
+        match self.family {
+            Family::Ruby | Family::CSharp => true,
+            // Kotlin declares a type once, and defines it again for each platform.
+            Family::Jvm if self.graph.language(id.file) == Language::Kotlin => {
+                self.graph.symbol(id).kind.is_type()
+            }
+            Family::C => self.graph.symbol(id).kind == crate::Kind::Module,
+            _ => false,
+        }
+    }
+
     /// Whether two definitions are overloads, or parts of one partial, reopened or companion type.
     pub(super) fn are_one(self, a: SymbolId, b: SymbolId) -> bool {
         let names = |id| {
             self.graph.ancestry(id).filter(|id| id.index != 0).map(|id| &self.graph.symbol(id).name)
         };
-        let spans_files = match self.family {
-            Family::Ruby => true,
-            Family::CSharp => self.package(a.file) == self.package(b.file),
-            // Kotlin declares a type once, and defines it again for each platform.
-            Family::Jvm if self.graph.language(a.file) == Language::Kotlin => {
-                self.graph.symbol(a).kind.is_type() && self.package(a.file) == self.package(b.file)
-            }
-            Family::C => self.graph.symbol(a).kind == crate::Kind::Module,
-            _ => false,
-        };
-        a == b || (a.file == b.file || spans_files) && names(a).eq(names(b))
+        let spans_files = || self.may_span_files(a) && self.package(a.file) == self.package(b.file);
+        a == b || (a.file == b.file || spans_files()) && names(a).eq(names(b))
     }
 
     /// `None` if it can't be meant.
@@ -59,6 +64,26 @@ impl View<'_, '_> {
             (_, Some(_)) if needs_import => None,
             _ => Some(Reach::Anywhere),
         }
+    }
+
+    /// As [`Self::nearest`], for types and modules. One may have a part in every file.
+    pub(super) fn nearest_type(self, name: &str) -> Found {
+        let named = self.named(name);
+        let is_type = |id: &SymbolId| holds_members(self.graph.symbol(*id).kind);
+        let own: Vec<_> = named.own.iter().copied().filter(is_type).collect();
+        if !own.is_empty() {
+            return match self.nearest(name, own) {
+                Found::These(parts) => Found::These(named.parts_of(parts[0])),
+                found => found,
+            };
+        }
+        let Some(first) = named.types().next() else { return Found::Nothing };
+        let parts = named.parts_of(first);
+        if parts.len() < named.visible_types() {
+            return self.nearest(name, named.types().collect());
+        }
+        let is_meant = parts.iter().any(|part| self.reach(name, *part).is_some());
+        if is_meant { Found::These(parts) } else { Found::Nothing }
     }
 
     /// Among equals, the one that shares most of its scopes' names with the caller wins, then most

@@ -13,15 +13,12 @@ mod names;
 mod slots;
 mod value;
 
-use std::borrow::Borrow;
-use std::hash::Hash;
-use std::sync::{Arc, PoisonError, RwLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 pub(super) use self::aliases::names_of;
 pub(super) use self::eval::Resolver;
 pub(crate) use self::slots::{Finder, Meaning, Miss, Slot};
+use super::shared::Shared;
 use crate::SymbolId;
 use crate::languages::Family;
 
@@ -39,33 +36,6 @@ pub(super) struct Memory {
 impl Memory {
     pub fn new(files: usize) -> Self {
         Self { layout: modules::Layout::new(files), ..Self::default() }
-    }
-}
-
-/// A cache that holds no lock while it computes, so two threads may both do so.
-struct Shared<K, V>(RwLock<FxHashMap<K, V>>);
-
-impl<K, V> Default for Shared<K, V> {
-    fn default() -> Self {
-        Self(RwLock::default())
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Shared<K, V> {
-    fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
-    where
-        K: Borrow<Q>,
-        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
-    {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned();
-        known.unwrap_or_else(|| {
-            let value = compute();
-            self.0
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(key.to_owned(), value.clone());
-            value
-        })
     }
 }
 

@@ -77,7 +77,7 @@ impl<'g> Resolver<'g> {
         }
         match self.family {
             Family::Go => self.go_global(from, name),
-            Family::Rust if let Some(root) = self.rust_crate(name, space) => root,
+            Family::Rust if let Some(root) = self.rust_crate(from.file, name, space) => root,
             _ => Value::outside(name, []),
         }
     }

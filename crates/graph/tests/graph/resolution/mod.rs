@@ -5,6 +5,7 @@ mod go;
 mod python;
 mod rust;
 mod script;
+mod twins;
 
 use baba_graph::{Call, Confidence, Graph, Link, SymbolId};
 

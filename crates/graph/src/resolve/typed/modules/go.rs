@@ -1,12 +1,14 @@
 //! A Go package is a folder, less the files that name another package.
 
 use baba_repo::path;
+use rustc_hash::FxHashSet;
 
+use super::packages::{Package, Packages};
 use super::{defining_in, folder, manifests};
-use crate::FileId;
 use crate::extract::program::{Space, TOP};
 use crate::resolve::typed::Resolver;
 use crate::resolve::typed::value::{Place, Value};
+use crate::{FileId, Graph};
 
 const SYSTEMS: &[&str] = &[
     "aix",
@@ -38,26 +40,39 @@ fn system(file: &str) -> Option<&str> {
     path::name(file).split(['_', '.']).skip(1).find(|word| SYSTEMS.contains(word))
 }
 
+pub(super) struct Modules {
+    by_path: Packages<()>,
+    folders: FxHashSet<String>,
+}
+
+impl Modules {
+    fn read(graph: &Graph<'_>) -> Self {
+        let declared = |(dir, text): (&str, String)| {
+            let line = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
+            let name = line.split_whitespace().next()?.trim_matches('"').to_owned();
+            Some((name, Package { dir: dir.to_owned(), detail: () }))
+        };
+        let all: Vec<_> = manifests(graph, "go.mod").filter_map(declared).collect();
+        let folders = all.iter().map(|(_, module)| module.dir.clone()).collect();
+        Self { by_path: all.into_iter().collect(), folders }
+    }
+}
+
 impl<'g> Resolver<'g> {
     pub(super) fn go_import(&self, from: FileId, specifier: &str) -> Option<&'g str> {
-        let graph = self.graph;
-        let modules = self.layout().go_modules.get_or_init(|| {
-            let declared = |(dir, text): (&str, String)| {
-                let line = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
-                Some((line.split_whitespace().next()?.trim_matches('"').to_owned(), dir.to_owned()))
-            };
-            manifests(graph, "go.mod").filter_map(declared).collect()
-        });
-        let is_around = |dir: &str| path::strip(graph.path(from), dir).is_some();
-        let within = |(name, dir): &(String, String)| {
+        let (graph, file) = (self.graph, self.graph.path(from));
+        let modules = self.layout().go_modules.get_or_init(|| Modules::read(graph));
+        let around =
+            || path::ancestors(path::parent(file)).filter(|it| modules.folders.contains(*it));
+        if around().next().is_some() {
             // The standard library's packages have no prefix.
-            let rest = if name == "std" { Some(specifier) } else { path::strip(specifier, name) };
-            let vendored = || folder(graph, &path::join(dir, &format!("vendor/{specifier}")));
-            let found = rest.and_then(|rest| folder(graph, &path::join(dir, rest)));
-            Some((found.is_some(), is_around(dir), name.len(), found.or_else(vendored)?))
-        };
-        if modules.iter().any(|(_, dir)| is_around(dir)) {
-            return modules.iter().filter_map(within).max().map(|(.., dir)| dir);
+            let standard = modules.by_path.named("std", file).into_iter().map(|it| (it, specifier));
+            let mut named: Vec<_> =
+                modules.by_path.starting(specifier, file).chain(standard).collect();
+            named.sort_by_key(|(module, _)| path::strip(file, &module.dir).is_none());
+            let own = named.iter().map(|(module, rest)| path::join(&module.dir, rest));
+            let vendored = around().map(|dir| path::join(dir, &format!("vendor/{specifier}")));
+            return own.chain(vendored).find_map(|dir| folder(graph, &dir));
         }
         // With no go.mod, the longest end of the path that is a folder here.
         let ends = specifier.match_indices('/').map(|(at, _)| &specifier[at + 1..]);

@@ -1,6 +1,7 @@
 //! From the path in an import to the module that it means, by each language's rules.
 
 mod go;
+mod packages;
 mod python;
 mod rust;
 mod script;
@@ -8,8 +9,8 @@ mod script;
 use std::sync::OnceLock;
 
 use baba_repo::path;
-use rustc_hash::FxHashMap;
 
+use self::packages::Packages;
 use super::Resolver;
 use super::value::{Place, Value};
 use crate::extract::program::TOP;
@@ -20,12 +21,11 @@ use crate::{FileId, Graph};
 #[derive(Default)]
 pub(super) struct Layout {
     /// By the name of a top-level module or package: the projects that have one.
-    python_projects: OnceLock<FxHashMap<String, Vec<String>>>,
+    python_projects: OnceLock<Packages<()>>,
     scripts: script::Layout,
-    /// Each module's path and its folder.
-    go_modules: OnceLock<Vec<(String, String)>>,
-    /// Each library's name and its root.
-    crates: OnceLock<Vec<(String, FileId)>>,
+    go_modules: OnceLock<go::Modules>,
+    /// Each library with its root.
+    crates: OnceLock<Packages<FileId>>,
     /// By file: the Rust module that declares it.
     parents: Vec<OnceLock<Option<Place>>>,
 }

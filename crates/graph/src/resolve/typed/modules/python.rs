@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use baba_repo::path;
-use rustc_hash::FxHashMap;
 
+use super::packages::Package;
 use super::{files_under, folder, module};
 use crate::FileId;
 use crate::resolve::typed::Resolver;
@@ -21,7 +21,7 @@ impl<'g> Resolver<'g> {
     }
 
     /// The folders of the repository's projects that may hold a module whose path starts so.
-    fn python_projects(&self, first_name: &str) -> &'g [String] {
+    fn python_projects(&self, first_name: &str, from: FileId) -> Vec<&'g Package<()>> {
         let graph = self.graph;
         let by_name = self.layout().python_projects.get_or_init(|| {
             let files = graph.snapshot.files();
@@ -29,7 +29,7 @@ impl<'g> Resolver<'g> {
                 files.filter(|it| matches!(it.name(), "pyproject.toml" | "setup.py" | "manage.py"));
             let mut projects: Vec<_> = manifests.map(|it| path::parent(&it.path)).collect();
             projects.dedup();
-            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            let mut by_name = Vec::new();
             for project in projects {
                 let inside = files_under(graph, project).filter_map(|file| {
                     let rest = path::strip(graph.path(file), project)?;
@@ -37,12 +37,13 @@ impl<'g> Resolver<'g> {
                 });
                 let names = inside.flatten().filter_map(|rest| rest?.split(['/', '.']).next());
                 for name in names.collect::<BTreeSet<_>>() {
-                    by_name.entry(name.to_owned()).or_default().push(project.to_owned());
+                    by_name
+                        .push((name.to_owned(), Package { dir: project.to_owned(), detail: () }));
                 }
             }
-            by_name
+            by_name.into_iter().collect()
         });
-        by_name.get(first_name).map_or(&[], Vec::as_slice)
+        by_name.named(first_name, graph.path(from))
     }
 
     pub(super) fn python_import(&self, from: FileId, specifier: &str) -> Option<Value<'g>> {
@@ -59,7 +60,9 @@ impl<'g> Resolver<'g> {
                 || !is_package(dir)
                     && (path::parent(dir).is_empty() || !is_package(path::parent(dir)))
         };
-        let projects = self.python_projects(name.split('.').next()?).iter().map(String::as_str);
+        // Looked up only if no folder above has it: every project has its own `tests`.
+        let projects = name.split('.').take(1).flat_map(|first| self.python_projects(first, from));
+        let projects = projects.map(|project| project.dir.as_str());
         let roots = path::ancestors(dir).filter(is_root).chain(projects);
         let mut namespace = None;
         for root in roots {

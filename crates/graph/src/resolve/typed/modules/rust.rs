@@ -1,8 +1,10 @@
 //! Rust's tree of modules, which is found from a file upwards so that no crate is read whole.
 
 use baba_repo::path;
+use rustc_hash::FxHashSet;
 use toml_edit::DocumentMut;
 
+use super::packages::{Package, Packages};
 use super::{manifests, module};
 use crate::extract::program::{Expr, ScopeKind, Space, TOP};
 use crate::languages::Family;
@@ -32,13 +34,15 @@ pub(super) fn child(graph: &Graph<'_>, from: FileId, specifier: &str) -> Option<
 fn find_parent(graph: &Graph<'_>, file: FileId) -> Option<Place> {
     let own = graph.path(file);
     let stem = own.trim_end_matches(".rs").trim_end_matches("/mod");
-    let mut candidates: Vec<_> = graph.files_defining(path::name(stem)).collect();
-    candidates.retain(|it| *it != file && graph.family(*it) == Family::Rust);
-    candidates.sort_by_key(|it| {
-        let shared = own.bytes().zip(graph.path(*it).bytes()).take_while(|(a, b)| a == b).count();
-        (std::cmp::Reverse(path::parent(&own[..own.floor_char_boundary(shared)]).len()), *it)
+    // Outwards, since every crate may have a module of this name.
+    let mut searched = 0..0;
+    let nearer = path::ancestors(path::parent(own)).flat_map(|dir| {
+        let prefix = if dir.is_empty() { String::new() } else { format!("{dir}/") };
+        let done = std::mem::replace(&mut searched, graph.span_of(&prefix));
+        graph.files_defining_from(&prefix, path::name(stem)).filter(move |it| !done.contains(&it.0))
     });
-    let declared = candidates.into_iter().find_map(|parent| {
+    let mut candidates = nearer.filter(|it| *it != file && graph.family(*it) == Family::Rust);
+    let declared = candidates.find_map(|parent| {
         let program = &graph.body(parent).program;
         let is_ours = |value| {
             matches!(program.expr(value), Expr::Import(it) if child(graph, parent, program.name(it)) == Some(file))
@@ -56,24 +60,28 @@ fn find_parent(graph: &Graph<'_>, file: FileId) -> Option<Place> {
     })
 }
 
-fn libraries(graph: &Graph<'_>) -> Vec<(String, FileId)> {
+fn libraries(graph: &Graph<'_>) -> Packages<FileId> {
+    let package = |name: &str, dir: &str, root| {
+        (name.replace('-', "_"), Package { dir: dir.to_owned(), detail: root })
+    };
     let library = |(dir, text): (&str, String)| {
         let manifest: DocumentMut = text.parse().ok()?;
         let setting = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
         let name = setting("lib", "name").or_else(|| setting("package", "name"))?;
         let root = path::resolve(dir, setting("lib", "path").unwrap_or("src/lib.rs"))?;
-        Some((name.replace('-', "_"), graph.file(&root)?))
+        Some(package(name, dir, graph.file(&root)?))
     };
     let mut all: Vec<_> = manifests(graph, "Cargo.toml").filter_map(library).collect();
+    let declared: FxHashSet<_> = all.iter().map(|(_, library)| library.detail).collect();
     // Without a manifest, a crate has the name of its folder.
     for file in graph.files() {
         if let Some(dir) = graph.path(file).strip_suffix("/src/lib.rs")
-            && all.iter().all(|(_, root)| *root != file)
+            && !declared.contains(&file)
         {
-            all.push((path::name(dir).replace('-', "_"), file));
+            all.push(package(path::name(dir), dir, file));
         }
     }
-    all
+    all.into_iter().collect()
 }
 
 impl<'g> Resolver<'g> {
@@ -116,11 +124,12 @@ impl<'g> Resolver<'g> {
 
     pub(in crate::resolve::typed) fn rust_crate(
         &self,
+        from: FileId,
         name: &str,
         space: Space,
     ) -> Option<Value<'g>> {
         (space == Space::Type && name.starts_with(char::is_lowercase)).then_some(())?;
         let crates = self.layout().crates.get_or_init(|| libraries(self.graph));
-        crates.iter().find(|(known, _)| known == name).map(|(_, root)| module(*root))
+        crates.named(name, self.graph.path(from)).first().map(|library| module(library.detail))
     }
 }

@@ -7,20 +7,19 @@ use baba_repo::path;
 use serde_json::Value;
 
 use super::manifests;
-use crate::resolve::typed::Shared;
+use super::packages::{Package, Packages};
+use crate::resolve::shared::Shared;
 use crate::{FileId, Graph};
 
 #[derive(Default)]
 pub(super) struct Layout {
-    packages: OnceLock<Vec<Package>>,
+    packages: OnceLock<Packages<Value>>,
     /// By folder.
     aliases: Shared<String, Option<Arc<Aliases>>>,
 }
 
-struct Package {
-    dir: String,
-    manifest: Value,
-}
+/// With its package.json.
+type Manifest = Package<Value>;
 
 fn find(graph: &Graph<'_>, stem: &str) -> Option<FileId> {
     let declared = || {
@@ -45,10 +44,14 @@ fn leaves(entry: &Value) -> Vec<&str> {
     }
 }
 
-impl Package {
+impl Manifest {
+    fn parse(dir: &str, text: &str) -> Option<Self> {
+        Some(Self { dir: dir.to_owned(), detail: serde_json::from_str(text).ok()? })
+    }
+
     /// Where `rest`, the part of an import after the package's name, may be. Sources come first.
     fn places(&self, rest: &str) -> Vec<String> {
-        let exports = &self.manifest["exports"];
+        let exports = &self.detail["exports"];
         let mut named: Vec<String> = Vec::new();
         for (key, entry) in exports.as_object().into_iter().flatten() {
             let Some(key) = key.strip_prefix('.').map(|key| key.trim_start_matches('/')) else {
@@ -64,7 +67,7 @@ impl Package {
             );
         }
         if rest.is_empty() {
-            let fields = ["source", "module", "main"].map(|field| &self.manifest[field]);
+            let fields = ["source", "module", "main"].map(|field| &self.detail[field]);
             named.extend([exports].into_iter().chain(fields).flat_map(leaves).map(str::to_owned));
         }
         let unbuilt = named.iter().filter_map(|file| {
@@ -82,21 +85,22 @@ impl Layout {
         let first = |stems: Vec<String>| stems.iter().find_map(|stem| find(graph, stem));
         if specifier.starts_with('.') {
             let stem = path::resolve(dir, specifier)?;
-            let package = || self.packages(graph).iter().find(|package| package.dir == stem);
+            let package = || {
+                let file = graph.snapshot.get(&path::join(&stem, "package.json"))?;
+                Manifest::parse(&stem, &graph.snapshot.read(&file.path).ok()?)
+            };
             return find(graph, &stem).or_else(|| first(package()?.places("")));
         }
         let aliases =
             |dir: &str| self.aliases.get(dir, || Aliases::of(graph.snapshot, dir).map(Arc::new));
         let configured = path::ancestors(dir).find_map(aliases);
-        let in_package = |package: &Package| {
-            first(package.places(path::strip(
-                specifier,
-                package.manifest["name"].as_str().filter(|it| !it.is_empty())?,
-            )?))
+        let in_package = || {
+            let mut named = self.packages(graph).starting(specifier, graph.path(from));
+            named.find_map(|(package, rest)| first(package.places(rest)))
         };
         let is_project = |dir: &&str| graph.snapshot.has(&path::join(dir, "package.json"));
         (configured.and_then(|aliases| first(aliases.apply(specifier))))
-            .or_else(|| self.packages(graph).iter().find_map(in_package))
+            .or_else(in_package)
             .or_else(|| {
                 first(by_usual_alias(
                     path::ancestors(dir).find(is_project).unwrap_or(""),
@@ -105,9 +109,10 @@ impl Layout {
             })
     }
 
-    fn packages(&self, graph: &Graph<'_>) -> &[Package] {
+    fn packages(&self, graph: &Graph<'_>) -> &Packages<Value> {
         let package = |(dir, text): (&str, String)| {
-            Some(Package { dir: dir.to_owned(), manifest: serde_json::from_str(&text).ok()? })
+            let package = Manifest::parse(dir, &text)?;
+            Some((package.detail["name"].as_str()?.to_owned(), package))
         };
         self.packages.get_or_init(|| manifests(graph, "package.json").filter_map(package).collect())
     }

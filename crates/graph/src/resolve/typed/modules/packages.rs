@@ -1,0 +1,48 @@
+//! The packages of a repository, by the name that imports use.
+
+use std::cmp::Reverse;
+
+use baba_repo::path;
+use rustc_hash::FxHashMap;
+
+pub(super) struct Package<T> {
+    pub dir: String,
+    pub detail: T,
+}
+
+/// Two workspaces in one repository, or a copy of one, may use the same names.
+pub(super) struct Packages<T>(FxHashMap<String, Vec<Package<T>>>);
+
+impl<T> FromIterator<(String, Package<T>)> for Packages<T> {
+    fn from_iter<I: IntoIterator<Item = (String, Package<T>)>>(all: I) -> Self {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        all.into_iter().for_each(|(name, package)| by_name.entry(name).or_default().push(package));
+        Self(by_name)
+    }
+}
+
+/// How many folders two paths start with in common.
+fn shared_folders(dir: &str, file: &str) -> usize {
+    dir.split('/').zip(path::parent(file).split('/')).take_while(|(a, b)| a == b).count()
+}
+
+impl<T> Packages<T> {
+    /// The nearest to the file `from` first.
+    pub fn named(&self, name: &str, from: &str) -> Vec<&Package<T>> {
+        let mut all: Vec<_> = self.0.get(name).into_iter().flatten().collect();
+        all.sort_by_cached_key(|package| Reverse(shared_folders(&package.dir, from)));
+        all
+    }
+
+    /// Those whose name an import's path starts with, the longest first, each with the rest of it.
+    pub fn starting<'a>(
+        &'a self,
+        specifier: &'a str,
+        from: &'a str,
+    ) -> impl Iterator<Item = (&'a Package<T>, &'a str)> {
+        path::ancestors(specifier).filter(|name| !name.is_empty()).flat_map(move |name| {
+            let rest = path::strip(specifier, name).unwrap_or_default();
+            self.named(name, from).into_iter().map(move |package| (package, rest))
+        })
+    }
+}
