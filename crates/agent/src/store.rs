@@ -233,7 +233,10 @@ impl Runs {
             // What a full disk leaves of it would later pass for someone else's.
             let written = fs::write(&file, OWN).inspect_err(|_| drop(fs::remove_file(&file)));
             return written.map_err(at(&file));
-        } else if !file.is_symlink() && fs::read(&file).is_ok_and(|text| text == OWN.as_bytes()) {
+        } else if !file.is_symlink()
+            && baba_repo::read_limited(&file, OWN.len() as u64)
+                .is_ok_and(|text| text == OWN.as_bytes())
+        {
             return Ok(());
         }
         let inside = self.dir.strip_prefix(&self.checkout).unwrap_or(&self.dir);
@@ -300,8 +303,9 @@ impl Log {
         let mut bytes = serde_json::to_vec_pretty(&self.state.report)?;
         bytes.push(b'\n');
         home::replace(&self.folder.join(STATE), &bytes)?;
-        let is_anothers =
-            fs::read(&self.latest).is_ok_and(|old| serde_json::from_slice::<Report>(&old).is_err());
+        let is_anothers = File::open(&self.latest).is_ok_and(|old| {
+            serde_json::from_reader::<_, Report>(std::io::BufReader::new(old)).is_err()
+        });
         if is_anothers {
             return Ok(());
         }

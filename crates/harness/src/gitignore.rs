@@ -69,7 +69,10 @@ pub fn plan(
     if !baba_repo::rules_mention(&present, ".env") {
         missing.extend([".env".into(), ".env*.local".into()]);
     }
-    if snapshot.read_bytes(FILE, u64::MAX).is_ok_and(|bytes| bytes.contains(&0)) {
+    if snapshot
+        .read_bytes(FILE, baba_repo::MAX_DOCUMENT_BYTES)
+        .is_ok_and(|bytes| bytes.contains(&0))
+    {
         notes.push(
             "Save .gitignore as UTF-8: git cannot read UTF-16, so it ignores nothing.".into(),
         );

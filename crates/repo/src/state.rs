@@ -39,7 +39,7 @@ impl StateDir {
         let path = root.join(DIR);
         let prepare = || {
             fs::create_dir_all(&path)?;
-            if fs::read(path.join(".gitignore")).unwrap_or_default().is_empty() {
+            if !path.join(".gitignore").metadata().is_ok_and(|it| it.len() > 0) {
                 fs::write(path.join(".gitignore"), "*\n")?;
             }
             let lock = fs::File::options().create(true).append(true).open(path.join("lock"))?;

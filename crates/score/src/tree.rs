@@ -153,7 +153,7 @@ impl<'a> Tree<'a> {
         let walked = gaps.filter_map(|gap| match gap.kind {
             GapKind::UnreadableDir => Some(Reason::at(ReasonCode::UnreadableDirectory, &gap.path)),
             GapKind::TooManyFiles => Some(Reason::at(ReasonCode::FileCountLimit, &gap.path)),
-            GapKind::LinkLeavesRoot | GapKind::NameNotUnicode => None,
+            GapKind::LinkLeavesRoot | GapKind::NameNotUnicode | GapKind::IgnoreFileTooLarge => None,
         });
         let overlaid = self.overlays.iter().flat_map(|overlay| overlay.reasons.iter().cloned());
         let contents = self.contents.borrow();

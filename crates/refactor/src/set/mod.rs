@@ -16,6 +16,8 @@ use self::value::Given;
 pub use self::value::Reading;
 use crate::{RefactorError, Refactoring};
 
+/// A tree that keeps the layout takes up to seventy times the text's size.
+const MAX_BYTES: usize = 16 << 20;
 /// Files that are JSON, though their names do not say so.
 const JSON_NAMES: [&str; 5] = [".babelrc", ".eslintrc", ".jshintrc", ".prettierrc", ".swcrc"];
 
@@ -52,6 +54,10 @@ pub fn set(
     let (mut plan, saved) = crate::open(root, file)?;
     let text = with_unix_newlines(saved.clone());
     let edited = match path::extension(file).to_ascii_lowercase().as_str() {
+        _ if text.len() > MAX_BYTES => Err(Fault::Other {
+            cause: format!("it is larger than {} MiB", MAX_BYTES >> 20),
+            remedy: "change it with an anchored edit",
+        }),
         "yaml" | "yml" => yaml::set(&text, &steps, &given, assignment.document),
         _ if assignment.document.is_some() => Err(Fault::Other {
             cause: "it is not YAML, so it has no documents to choose from".into(),

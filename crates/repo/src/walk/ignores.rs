@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::WalkError;
 use crate::path;
-use crate::snapshot::read_unlisted_text;
+use crate::snapshot::{ReadError, read_unlisted_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
@@ -48,32 +48,47 @@ fn decide(chain: &Chain, entry: &str, is_dir: bool) -> Option<bool> {
     })
 }
 
+/// Each takes some kilobytes once it is compiled. Plain names take none.
+const MAX_WILDCARD_RULES: usize = 20_000;
+
+/// An ignore file over a limit, which holds for nothing.
+struct TooLarge;
+
 /// Like git, passes over a file that it cannot read and a line that it cannot parse.
-fn compile(root: &Utf8Path, file: &str) -> Option<Gitignore> {
-    parse(&read_unlisted_text(root, file).ok()??.content)
+fn compile(root: &Utf8Path, file: &str) -> Result<Option<Gitignore>, TooLarge> {
+    match read_unlisted_text(root, file) {
+        Ok(Some(text)) => parse(&text.content).map(Some),
+        Err(ReadError::TooLarge { .. }) => Err(TooLarge),
+        _ => Ok(None),
+    }
 }
 
-fn parse(rules: &str) -> Option<Gitignore> {
+fn parse(rules: &str) -> Result<Gitignore, TooLarge> {
+    let lines = rules.split(['\n', '\r']);
+    let has_wildcard = |line: &&str| !line.starts_with('#') && line.contains(['*', '?', '[', '{']);
+    if lines.clone().filter(has_wildcard).count() > MAX_WILDCARD_RULES {
+        return Err(TooLarge);
+    }
     let mut builder = GitignoreBuilder::new(".");
-    for line in rules.split(['\n', '\r']) {
+    for line in lines {
         let _ = builder.add_line(None, line);
     }
-    builder.build().ok().filter(|matcher| !matcher.is_empty())
+    builder.build().map_err(|_| TooLarge)
 }
 
 /// Whether the text of one ignore file says anything about `file`, for or against.
 pub fn rules_mention(rules: &str, file: &str) -> bool {
-    parse(rules).is_some_and(|matcher| !matcher.matched(file, false).is_none())
+    parse(rules).is_ok_and(|matcher| !matcher.matched(file, false).is_none())
 }
 
 /// Whether patterns in `.gitignore` syntax cover `file`, or a folder above it.
 pub fn rules_match(patterns: &[String], file: &str) -> bool {
     parse(&patterns.join("\n"))
-        .is_some_and(|matcher| matcher.matched_path_or_any_parents(file, false).is_ignore())
+        .is_ok_and(|matcher| matcher.matched_path_or_any_parents(file, false).is_ignore())
 }
 
 fn push(chain: &mut Chain, matcher: Option<Gitignore>, dir: &str, way_to_root: &str) {
-    if let Some(matcher) = matcher {
+    if let Some(matcher) = matcher.filter(|matcher| !matcher.is_empty()) {
         let (dir, way_to_root) = (dir.to_owned(), way_to_root.to_owned());
         *chain = Some(Arc::new(Layer { matcher, dir, way_to_root, outer: chain.take() }));
     }
@@ -85,6 +100,8 @@ pub(crate) struct Ignores {
     git: Chain,
     baba: Chain,
     flags: Chain,
+    /// The ignore files that are over a limit, until the walk reports them.
+    pub(super) too_large: Vec<String>,
 }
 
 impl Ignores {
@@ -97,8 +114,8 @@ impl Ignores {
             builder.add_line(None, anchored.as_ref().unwrap_or(pattern)).map_err(bad)?;
         }
         let mut flags = None;
-        push(&mut flags, Some(builder.build().map_err(bad)?).filter(|m| !m.is_empty()), "", "");
-        Ok(Self { git: enclosing_git_rules(root), baba: None, flags })
+        push(&mut flags, Some(builder.build().map_err(bad)?), "", "");
+        Ok(Self { git: enclosing_git_rules(root), flags, ..Self::default() })
     }
 
     /// These rules and those of `dir`, for each ignore file that `exists` there.
@@ -106,7 +123,11 @@ impl Ignores {
         let mut inner = self.clone();
         for (chain, name) in [(&mut inner.git, ".gitignore"), (&mut inner.baba, ".babaignore")] {
             if exists(name) {
-                push(chain, compile(root, &path::join(dir, name)), dir, "");
+                let file = path::join(dir, name);
+                match compile(root, &file) {
+                    Ok(matcher) => push(chain, matcher, dir, ""),
+                    Err(TooLarge) => inner.too_large.push(file),
+                }
             }
         }
         inner
@@ -159,10 +180,10 @@ fn enclosing_git_rules(root: &Utf8Path) -> Chain {
     let way_from =
         |dir: &Utf8Path| root.strip_prefix(dir).map(|way| way.as_str().replace('\\', "/"));
     let mut chain = None;
-    push(&mut chain, compile(top, ".git/info/exclude"), "", &way_from(top).ok()?);
+    push(&mut chain, compile(top, ".git/info/exclude").ok().flatten(), "", &way_from(top).ok()?);
     let between: Vec<_> = root.ancestors().skip(1).take_while(|dir| dir.starts_with(top)).collect();
     for dir in between.into_iter().rev() {
-        push(&mut chain, compile(dir, ".gitignore"), "", &way_from(dir).ok()?);
+        push(&mut chain, compile(dir, ".gitignore").ok().flatten(), "", &way_from(dir).ok()?);
     }
     // A folder that its surroundings ignore, and that the user names anyway, stands alone.
     let hides_root = |layer: &Layer| {

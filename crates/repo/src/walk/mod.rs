@@ -66,6 +66,7 @@ pub enum GapKind {
     UnreadableDir,
     NameNotUnicode,
     TooManyFiles,
+    IgnoreFileTooLarge,
 }
 
 impl Gap {
@@ -75,8 +76,14 @@ impl Gap {
             GapKind::UnreadableDir => ("unread-folder", "the folder cannot be read".into()),
             GapKind::NameNotUnicode => ("unread-file", "the name is not valid Unicode".into()),
             GapKind::TooManyFiles => ("too-many-files", format!("past {MAX_FILES} files")),
+            GapKind::IgnoreFileTooLarge => {
+                ("unread-file", "it has too many rules, so none of them holds".into())
+            }
         };
-        let remediation = "List it in .babaignore if it does not matter.";
+        let remediation = match self.kind {
+            GapKind::IgnoreFileTooLarge => "Ignore folders, in place of each file in them.",
+            _ => "List it in .babaignore if it does not matter.",
+        };
         Finding::warning(rule, &self.path, &format!("skipped: {message}"), remediation)
     }
 }
@@ -228,6 +235,9 @@ impl Walker<'_> {
         }
         if !dir.path.is_empty() {
             dir.ignores = dir.ignores.enter(self.root, &dir.path, exists);
+        }
+        for file in std::mem::take(&mut dir.ignores.too_large) {
+            self.report(&dir, file, GapKind::IgnoreFileTooLarge, dir.ignored);
         }
 
         let mut dir_role = None;

@@ -52,10 +52,14 @@ impl SavedReport {
 pub fn read(file: &Utf8Path, flag: &str) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     fs::File::open(file)
-        .and_then(|file| file.take(MAX_INPUT_BYTES).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| {
             Failure::input(format!("{flag}: cannot read {file}: {error}"))
                 .hint("name a file, relative to the working directory")
         })?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        let cause = format!("{flag}: {file} is larger than {} MiB", MAX_INPUT_BYTES >> 20);
+        return Err(Failure::input(cause).hint("name a report that a scan saved"));
+    }
     Ok(bytes)
 }

@@ -29,6 +29,11 @@ fn rejects(file: &str, text: &str, args: &[&str], because: &str) {
 }
 
 #[test]
+fn a_file_too_large_to_hold_as_a_tree_is_refused() {
+    rejects("a.json", &format!("[{}1]", "1,".repeat(9 << 20)), &["[0]", "2"], "larger than 16 MiB");
+}
+
+#[test]
 fn json_keeps_its_comments_and_layout() {
     let json = |marked, args: &[&str]| sets("a.json", marked, args);
     json("{\n\t// why\n\t\"a\": {\"b\": ‹1|-2.50›, }, /* c */\n}\n", &["a.b", "-2.50"]);

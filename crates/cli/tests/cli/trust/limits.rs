@@ -13,6 +13,9 @@ fn a_huge_file_is_refused_unread() {
         ("matryoshka.toml", "scan", "larger than"),
         (".project/tasks.json", "board list", "larger than"),
         (".matryoshka/undo/000001/journal.json", "fix --dry-run", "larger than"),
+        (".gitignore", "scan", "too many rules"),
+        ("docs/.babaignore", "detect", "too many rules"),
+        ("saved.json", "scan --diff saved.json", "larger than"),
         ("accepted.json", "wrap --baseline accepted.json", "larger than"),
         (".agent/runs/one/transcript.jsonl", "runs", "longer than 64 MiB"),
         (".agent/loop/1/journal.jsonl", "loop status", "move it away"),
@@ -42,4 +45,17 @@ fn a_deep_file_is_refused_by_name() {
         assert!([0, 2].contains(&run.code), "{run:#?}");
         has(&run.stderr, file);
     }
+}
+
+#[test]
+fn an_ignore_file_with_too_many_wildcards_is_named() {
+    let rules = |count| (0..count).map(|n| format!("made-{n}-*.py\n")).collect::<String>();
+    let project =
+        Project::with(&[(".gitignore", &rules(2_000)), ("made-7-a.py", "def a(): pass\n")]);
+    let files = || project.baba(&["graph", "index", "--json"]).exits(0);
+    assert_eq!(files().json()["files"], 0);
+    project.write(".gitignore", rules(20_001));
+    let over = files();
+    assert_eq!(over.json()["files"], 1);
+    assert!(over.stderr.contains(".gitignore: skipped: it has too many rules"), "{over:#?}");
 }
