@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 
 use baba_agent::at;
-use baba_repo::text::Text;
+use baba_repo::text::{Text, with_unix_newlines};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -46,8 +46,10 @@ pub(crate) fn read<T: DeserializeOwned>(file: &Utf8Path, forgives: bool) -> Resu
         Error::new(format!("{file}:{line}: {cause}"), "correct or remove that record")
     };
     let is_note = |line: &str| line.trim().is_empty() || line.trim_start().starts_with("//");
-    let text: String =
-        text.lines().flat_map(|line| [if is_note(line) { "" } else { line }, "\n"]).collect();
+    let text: String = with_unix_newlines(text)
+        .lines()
+        .flat_map(|line| [if is_note(line) { "" } else { line }, "\n"])
+        .collect();
     if text.trim_start().starts_with('[') {
         return serde_json::from_str(&text).map_err(|error| damaged(error.line(), error));
     } else if !forgives {

@@ -1,9 +1,12 @@
 //! Text for a person, within 80 columns.
 
+use std::borrow::Cow;
+
 use anstyle::Style;
 use camino::Utf8Path;
+use unicode_width::UnicodeWidthChar;
 
-use crate::ui::{BOLD, DIM, PLAIN, paint};
+use crate::ui::{BOLD, DIM, PLAIN, paint, plain};
 
 pub const WIDTH: usize = 80;
 
@@ -61,27 +64,17 @@ impl Page {
 }
 
 /// Breaks at blanks, and inside a word only if it is wider than a line.
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    let mut used = width;
-    for word in text.split_whitespace() {
-        let fits = used + 1 + word.chars().map(columns).sum::<usize>() <= width;
-        used = if fits { used } else { width };
-        for c in fits.then_some(' ').into_iter().chain(word.chars()) {
-            match lines.last_mut().filter(|_| used + columns(c) <= width) {
-                Some(line) => line.push(c),
-                None => {
-                    lines.push(c.to_string());
-                    used = 0;
-                }
-            }
-            used += columns(c);
-        }
-    }
-    lines
+pub fn wrapping(width: usize) -> textwrap::Options<'static> {
+    textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
-/// Scripts from the CJK blocks on, and emoji, are mostly two columns wide.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    // As it will be shown, since that is wider than a control character.
+    let words = plain(text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let lines = textwrap::wrap(&words, wrapping(width)).into_iter();
+    lines.filter(|line| !line.is_empty()).map(Cow::into_owned).collect()
+}
+
 pub fn columns(c: char) -> usize {
-    if c >= '\u{2e80}' { 2 } else { 1 }
+    c.width().unwrap_or(1)
 }

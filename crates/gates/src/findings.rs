@@ -102,10 +102,7 @@ fn excerpt(
     let start = text.ceil_char_boundary(line.start.max(marked.start.saturating_sub(MASKED_BYTES)));
     let end = text.floor_char_boundary(line.end.min(marked.start + MASKED_BYTES));
     let middle = marked.end.min(end);
-    let first = |text: String, count: usize| match text.char_indices().nth(count) {
-        Some((at, _)) => format!("{}…", &text[..at]),
-        None => text,
-    };
+    let first = |text: String, count| baba_repo::text::shorten(&text, count);
     let last =
         |text: String, count| first(text.chars().rev().collect(), count).chars().rev().collect();
     // Beside a secret there is often another, so only what names this one is shown.

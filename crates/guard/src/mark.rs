@@ -80,10 +80,7 @@ pub(crate) fn shown(text: &str) -> String {
     } else {
         start
     };
-    match masked.char_indices().nth(80) {
-        Some((end, _)) => format!("`{}…`", &masked[..end]),
-        None => format!("`{masked}`"),
-    }
+    format!("`{}`", baba_repo::text::shorten(&masked, 80))
 }
 
 /// Masking compiles regexes, and every format has an `=`, an `@` or a long run of word characters.

@@ -32,11 +32,7 @@ pub struct Entry {
 /// Cut only after masking, so that no secret is cut into something unrecognisable.
 fn masked(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(16 * MAX_SUBJECT_CHARS)];
-    let text = baba_gates::mask(&secret::mask_command(start));
-    match text.char_indices().nth(MAX_SUBJECT_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    baba_repo::text::shorten(&baba_gates::mask(&secret::mask_command(start)), MAX_SUBJECT_CHARS)
 }
 
 pub fn record(

@@ -1,5 +1,6 @@
 //! Bytes to text and back, for files as people really save them.
 
+use anstream::adapter::strip_str;
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// How much of a file decides whether it is binary.
@@ -102,6 +103,20 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
 
+/// The first `chars` characters, and `…` if there are more.
+pub fn shorten(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A program's output without colours, links and other commands for a terminal.
+pub fn without_escapes(output: &str) -> String {
+    // By line, so that a command that never ends cannot hide all that follows.
+    output.split('\n').map(|line| strip_str(line).to_string()).collect::<Vec<_>>().join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,6 +131,14 @@ mod tests {
                 assert_eq!(Text::decode(saved.encode(content)), Some(saved));
             }
         }
+    }
+
+    #[test]
+    fn only_the_text_of_a_terminals_output_is_kept() {
+        let link = "\x1b]8;;file:///a.py\x1b\\é.py\x1b]8;;\x07";
+        let output =
+            format!("\x1b[1;38:5:9mFAILED\x1b(B\x1b[m\t{link}\r\n\x1b]0;no end\n1 passed\n");
+        assert_eq!(without_escapes(&output), "FAILED\té.py\r\n\n1 passed\n");
     }
 
     #[test]

@@ -16,12 +16,7 @@ pub(crate) fn folders() -> Vec<PathBuf> {
 }
 
 pub(crate) fn find(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
-    let name = format!("{name}{}", env::consts::EXE_SUFFIX);
-    let runs = |file: &PathBuf| {
-        file.metadata()
-            .is_ok_and(|it| it.is_file() && (cfg!(windows) || baba_repo::is_executable(&it)))
-    };
-    folders.iter().map(|folder| folder.join(&name)).find(runs)
+    which::which_in_global(name, env::join_paths(folders).ok()).ok()?.next()
 }
 
 /// Whether `baba` is found only in folders that `npx`, `bunx` or `uvx` added for one command.

@@ -153,8 +153,5 @@ pub fn quoted(text: &str) -> String {
     // Masked first, since half a secret is no longer recognised.
     let line = baba_gates::mask_tokens(&text.split_whitespace().collect::<Vec<_>>().join(" "));
     let line = baba_repo::secret::mask_command(&line);
-    match line.char_indices().nth(MAX_CHARS) {
-        Some((cut, _)) => format!("`{}…`", &line[..cut]),
-        None => format!("`{line}`"),
-    }
+    format!("`{}`", baba_repo::text::shorten(&line, MAX_CHARS))
 }

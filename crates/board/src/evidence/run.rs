@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use baba_repo::shell::{self, Ending};
+use baba_repo::text::without_escapes;
 use camino::Utf8Path;
 
 use super::{Tree, command_hash};
@@ -84,24 +85,12 @@ fn ending_of(output: &str) -> String {
     let last = |text: &str, bytes: usize| {
         text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..].to_owned()
     };
-    let plain = without_own_secrets(&without_escapes(&last(output, MASKED_BYTES)));
+    let plain = without_escapes(&last(output, MASKED_BYTES));
+    let plain = plain.replace(|c: char| c.is_control() && !"\n\r\t".contains(c), "");
+    let plain = without_own_secrets(&plain);
     let masked = crate::masked(&plain);
     // A progress bar draws over itself.
     let shown = masked.trim_end().lines().filter_map(|line| line.trim_end().rsplit('\r').next());
     let lines: Vec<_> = shown.collect();
     last(&lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n"), KEPT_BYTES)
-}
-
-/// Colours and other commands for a terminal.
-fn without_escapes(text: &str) -> String {
-    let mut parts = text.split('\u{1b}');
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| match part.strip_prefix('[') {
-        Some(code) => {
-            code.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest)
-        }
-        None => part,
-    });
-    let plain: String = [first].into_iter().chain(rest).collect();
-    plain.replace(|c: char| c.is_control() && !"\n\r\t".contains(c), "")
 }

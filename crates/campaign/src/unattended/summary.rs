@@ -153,6 +153,7 @@ impl Summary {
             State::Sleeping => "Sleeping",
             State::Paused => "Paused",
             State::Interrupted => "Unfinished",
+            State::Ended if self.id.is_none() => "Nothing ran",
             State::Ended => "Ended",
         };
         let at = self.current.as_ref().map(|task| format!(" at {task}")).unwrap_or_default();

@@ -80,6 +80,19 @@ fn each_added_test_is_judged_by_itself() {
 }
 
 #[test]
+fn a_runner_that_insists_on_colours_is_read_alike() {
+    let project = depot();
+    let colours = "said=$(python3 -m unittest 2>&1); code=$?\n\
+        echo \"$said\" | sed \"s/^FAIL/$(printf '\\033[31m')&/\"; exit $code\n";
+    project.write("check.sh", colours);
+    project.commit();
+    project.write("depot/weights.py", SKIPS_NEGATIVES);
+    project.write(TESTS, format!("{TEST}{PROVING}{VACUOUS}"));
+    let passes = ["test `Weights.test_empty` passes without the change, or is not run"];
+    assert_eq!(ends(&project, &["--test", "sh check.sh"], 1, "failed"), passes);
+}
+
+#[test]
 fn a_test_must_pass_with_the_change() {
     let project = depot();
     project.write("depot/weights.py", WEIGHTS.replace("sum(grams)", "sum(list(grams))"));

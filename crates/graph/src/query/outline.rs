@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use baba_repo::text::shorten;
 use serde::Serialize;
 
 use super::{Definition, Extent, Page, QueryError, Target, counted, source};
@@ -77,7 +78,7 @@ pub fn snippet(graph: &Graph<'_>, target: &Target, page: Page) -> Result<Snippet
         definition: Definition::of(graph, target.id),
         start_line,
         end_line: start_line + shown.len() as u32 - 1,
-        source: shown.iter().map(|line| source::shorten(line, MAX_LINE_CHARS) + "\n").collect(),
+        source: shown.iter().map(|line| shorten(line, MAX_LINE_CHARS) + "\n").collect(),
         extent,
         overloads: others.map(|id| Definition::of(graph, *id)).collect(),
     })

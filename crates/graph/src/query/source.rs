@@ -1,5 +1,7 @@
 //! Source text as answers show it: masked, and cut to size.
 
+use baba_repo::text::shorten;
+
 use super::QueryError;
 use crate::{FileId, Graph, Symbol};
 
@@ -8,13 +10,6 @@ const MAX_SIGNATURE_CHARS: usize = 160;
 pub(super) fn read(graph: &Graph<'_>, file: FileId) -> Result<String, QueryError> {
     let unreadable = |cause| QueryError::Unreadable { file: graph.path(file).to_owned(), cause };
     graph.source(file).map_err(unreadable)
-}
-
-pub(super) fn shorten(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((at, _)) => format!("{}…", &text[..at]),
-        None => text.to_owned(),
-    }
 }
 
 pub(super) fn is_comment(line: &str) -> bool {

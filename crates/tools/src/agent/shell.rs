@@ -1,10 +1,8 @@
 //! `run_shell`.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use baba_sandbox::{Ending, Job, Ran};
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -45,10 +43,10 @@ impl Call for RunShell {
 
 /// What a command printed, without colours, and how it ended.
 pub fn describe(ran: &Ran) -> String {
-    static ESCAPES: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").ok());
-    let escapes = ran.output.contains('\x1b').then(|| ESCAPES.as_ref()).flatten();
-    let output = escapes.map_or(ran.output.as_str().into(), |all| all.replace_all(&ran.output, ""));
+    // Without colours, a control character may be what the model is looking for.
+    let is_coloured = ran.output.contains('\x1b');
+    let plain = is_coloured.then(|| baba_repo::text::without_escapes(&ran.output));
+    let output = plain.as_deref().unwrap_or(&ran.output);
     let ending = match ran.ending {
         Ending::Exit(code) => format!("exit {code}"),
         Ending::Signal(signal) => format!("ended by signal {signal}"),

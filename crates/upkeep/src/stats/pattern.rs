@@ -23,10 +23,7 @@ fn unsecret(text: &str) -> String {
 }
 
 fn cut(text: &str) -> String {
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    baba_repo::text::shorten(text, MAX_CHARS)
 }
 
 pub(super) fn first_line(text: &str) -> &str {

@@ -1,6 +1,7 @@
 //! What one run of the tests says about each of them.
 
 use baba_gates::Test;
+use baba_repo::text::without_escapes;
 use baba_repo::{failures, path};
 use baba_sandbox::{Ending, Ran};
 
@@ -41,7 +42,8 @@ fn has_word(text: &str, word: &str) -> bool {
 }
 
 impl Run {
-    pub fn new(ran: Ran) -> Self {
+    pub fn new(mut ran: Ran) -> Self {
+        ran.output = without_escapes(&ran.output);
         let failed = failures::named(&ran.output).into_iter().map(str::to_owned).collect();
         Self { ran, failed }
     }

@@ -104,11 +104,7 @@ impl<'a> Guest<'a> {
 /// The files that `command` names, each with its Python environment. The repositories hold the answers.
 fn programs(command: &str, repositories: &[&Utf8Path]) -> Vec<Utf8PathBuf> {
     let words = shlex::split(command).unwrap_or_default();
-    let folders: Vec<_> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    let on_path = words.first().and_then(|word| {
-        folders.iter().map(|folder| folder.join(word)).find(|file| file.is_file())
-    });
+    let on_path = words.first().and_then(|word| which::which_global(word).ok());
     let named = words.iter().map(|word| Utf8PathBuf::from(word.trim_end_matches(';')));
     let mut readable = Vec::new();
     for file in named

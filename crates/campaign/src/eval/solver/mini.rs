@@ -32,8 +32,7 @@ const UNATTENDED: [(&str, &str); 5] = [
 ];
 
 pub(super) fn solve(order: &Order<'_>, copy: Copy) -> Result<Solution, Error> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    if !std::env::split_paths(&folders).any(|folder| folder.join(PROGRAM).is_file()) {
+    if which::which_global(PROGRAM).is_err() {
         return Err(Error::new(
             "mini-swe-agent's `mini` is not on PATH",
             "pip install mini-swe-agent",

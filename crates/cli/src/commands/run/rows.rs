@@ -117,9 +117,7 @@ fn excerpt(mut all: Vec<Row>, head: usize, tail: usize) -> Vec<Row> {
         all.splice(head..all.len() - tail, [gap]);
     }
     for row in &mut all {
-        if let Some((end, _)) = row.text.char_indices().nth(MAX_ROW_CHARS) {
-            row.text.replace_range(end.., "…");
-        }
+        row.text = baba_repo::text::shorten(&row.text, MAX_ROW_CHARS);
     }
     all
 }

@@ -156,7 +156,8 @@ fn a_task_set_reads_the_same_however_it_is_saved() {
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let array = format!("\u{feff}// Mine\r\n[\r\n{}\r\n]\r\n", clean.trim());
     assert_eq!(passed(&project, MEND_ADD), 1);
-    for saved in [utf16, array.into_bytes()] {
+    for saved in [utf16, array.into_bytes(), format!("// Ours\n{clean}").replace('\n', "\r").into()]
+    {
         project.write("eval/tasks.jsonl", saved);
         assert_eq!(passed(&project, MEND_ADD), 1);
     }

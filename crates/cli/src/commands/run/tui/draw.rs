@@ -118,21 +118,8 @@ fn visible(screen: &mut Screen, area: Rect) -> Vec<Line<'static>> {
 fn wrap(row: &Row, width: usize) -> Vec<String> {
     let indent =
         if row.tone == Tone::Plain && !row.text.starts_with(' ') || width < 20 { "" } else { "  " };
-    let (mut lines, mut rest, mut lead) = (Vec::new(), row.text.as_str(), "");
-    loop {
-        let mut used = lead.len();
-        let over = rest.char_indices().find(|(at, c)| {
-            used += c.width().unwrap_or(0);
-            used > width && *at > 0
-        });
-        let Some((over, _)) = over else {
-            lines.push(format!("{lead}{rest}"));
-            return lines;
-        };
-        let end = rest[..over].rfind(' ').filter(|at| at * 2 > over).map_or(over, |at| at + 1);
-        lines.push(format!("{lead}{}", &rest[..end]));
-        (rest, lead) = (&rest[end..], indent);
-    }
+    let lines = textwrap::wrap(&row.text, crate::page::wrapping(width).subsequent_indent(indent));
+    lines.into_iter().map(String::from).collect()
 }
 
 fn draw_prompt(frame: &mut Frame<'_>, screen: &Screen, area: Rect) {
