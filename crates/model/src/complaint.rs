@@ -8,7 +8,7 @@ use ureq::http::response::Parts;
 
 use crate::endpoint::Endpoint;
 use crate::failure::Verdict;
-use crate::{ModelError, retry};
+use crate::{Dialect, ModelError, retry};
 
 /// In lower case, as are all the signs below.
 const OVERFLOW: &[&str] = &[
@@ -16,21 +16,51 @@ const OVERFLOW: &[&str] = &[
     "exceeds the context window",
     "prompt is too long",
     "exceed context limit",
-    "maximum context length is",
+    "maximum context length",
     "exceed_context_size_error",
     "context size has been exceeded",
     "input token count",
     "maximum prompt length",
     "greater than the context length",
+    "longer than the context length",
+    "longer than the model's context length",
+    "exceeds the available context size",
+    "maximum allowed input length",
+    "input is too long for requested model",
+    "reduce the length of the messages",
 ];
 /// The window's size is the first number after one of these.
-const BEFORE_WINDOW: &[&str] =
-    &["\"n_ctx\":", "context length is ", "prompt length is ", "tokens allowed (", "tokens > "];
-const NO_CREDIT: &[&str] = &["insufficient_quota", "billing_error", "credit balance is too low"];
+const BEFORE_WINDOW: &[&str] = &[
+    "\"n_ctx\":",
+    "context length is ",
+    "context length (",
+    "context size (",
+    "prompt length is ",
+    "input length of ",
+    "tokens allowed (",
+    "tokens > ",
+];
+/// Also a limit on spending, which makers answer with 400, 403 or 429.
+const NO_CREDIT: &[&str] = &[
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "spend_limit_exceeded",
+    "organization_usage_limit_exceeded",
+    "billing_error",
+    "credit balance is too low",
+    "enforced_spend_limit_reached",
+    "you have reached your specified",
+    "openrouter_key_limit",
+    "openrouter_workspace_budget",
+    "openrouter_guardrail_budget",
+];
+/// OpenRouter's 402 while requests that are under way hold the credit.
+const CREDIT_HELD: &[&str] = &["openrouter_in_flight_budget"];
 const BAD_KEY: &[&str] = &["api_key_invalid", "valid api key", "api key not valid"];
 const NO_MODEL: &[&str] = &["model_not_found", "not a valid model", "invalid model"];
 const NO_TOOLS: &[&str] =
     &["enable-auto-tool-choice", "not support tools", "support tool use", "requires --jinja"];
+const NO_CHAT: &[&str] = &["v1/responses", "not a chat model"];
 /// The status that an error inside a stream would have had.
 const STATUS_OF_KIND: &[(&str, u16)] = &[
     ("invalid_request_error", 400),
@@ -39,6 +69,9 @@ const STATUS_OF_KIND: &[(&str, u16)] = &[
     ("not_found_error", 404),
     ("request_too_large", 413),
     ("rate_limit", 429),
+    ("invalid_prompt", 400),
+    ("bio_policy", 400),
+    ("policy_violation", 400),
 ];
 
 /// An error in the server's own words.
@@ -50,12 +83,14 @@ pub(crate) struct Complaint {
     signs: String,
     should_retry: Option<bool>,
     wait: Option<Duration>,
+    is_day_spent: bool,
 }
 
 impl Complaint {
     pub fn new(head: &Parts, body: &str) -> Self {
-        let (should_retry, wait) = (retry::is_wanted(&head.headers), retry::wait(&head.headers));
-        Self { status: Some(head.status.as_u16()), should_retry, wait, ..Self::in_stream(body) }
+        let (should_retry, said) = (retry::is_wanted(&head.headers), Self::in_stream(body));
+        let wait = retry::wait(&head.headers).or(said.wait);
+        Self { status: Some(head.status.as_u16()), should_retry, wait, ..said }
     }
 
     pub fn in_stream(body: &str) -> Self {
@@ -77,12 +112,23 @@ impl Complaint {
         let code = code.and_then(|code| u16::try_from(code).ok());
         let by_kind = STATUS_OF_KIND.iter().find(|(kind, _)| signs.contains(kind));
         let status = code.filter(|code| (400..600).contains(code)).or(by_kind.map(|it| it.1));
-        Self { status, message, signs, should_retry: None, wait: None }
+        // Gemini tells of its limits here, and in no header.
+        let details = || error["details"].as_array().into_iter().flatten();
+        let delay = details().find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s'));
+        let wait = delay.and_then(|seconds| retry::positive(seconds.parse().ok()?));
+        let mut quotas = details().filter_map(|detail| detail["violations"].as_array()).flatten();
+        let is_day_spent =
+            quotas.any(|quota| quota["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")));
+        Self { status, message, signs, should_retry: None, wait, is_day_spent }
     }
 
     /// The request itself was found wrong, in words that hold one of `signs`.
     pub fn blames(&self, signs: &[&str]) -> bool {
         matches!(self.status, Some(400 | 422)) && self.has(signs) && !self.has(OVERFLOW)
+    }
+
+    pub fn asks_for_responses(&self) -> bool {
+        matches!(self.status, Some(400 | 404)) && self.has(NO_CHAT)
     }
 
     fn has(&self, signs: &[&str]) -> bool {
@@ -97,7 +143,7 @@ impl Complaint {
         })
     }
 
-    pub fn judge(self, endpoint: &Endpoint) -> Verdict {
+    pub fn judge(self, endpoint: &Endpoint, dialect: Dialect) -> Verdict {
         let (server, status) = (endpoint.server.clone(), self.status);
         let reason = status.and_then(|code| StatusCode::from_u16(code).ok()?.canonical_reason());
         let message = Some(endpoint.tidy(&self.message)).filter(|message| !message.is_empty());
@@ -106,6 +152,10 @@ impl Complaint {
         let transient = || {
             let status = status.map_or("with an error".into(), |status| status.to_string());
             let cause = format!("{server} answered {status}: {message}");
+            // The few seconds that come with a daily quota do not bring it back.
+            if self.is_day_spent && self.wait.is_none_or(|wait| wait <= retry::LONGEST_WAIT) {
+                return Verdict::Lasting { cause };
+            }
             Verdict::Transient { cause, wait: self.wait }
         };
         Verdict::Fatal(match status {
@@ -113,7 +163,7 @@ impl Complaint {
             _ if status == Some(413) || status != Some(429) && self.has(OVERFLOW) => {
                 ModelError::Overflow { window: self.window() }
             }
-            _ if self.should_retry == Some(true) => return transient(),
+            _ if self.should_retry == Some(true) || self.has(CREDIT_HELD) => return transient(),
             _ if status == Some(402) || self.has(NO_CREDIT) => {
                 ModelError::NoCredit { server, message }
             }
@@ -131,7 +181,7 @@ impl Complaint {
             }
             Some(status @ (300..400 | 404 | 405)) => {
                 let cause = format!("it answers {status} ({message})");
-                ModelError::NotAnApi { url: endpoint.url(), cause }
+                ModelError::NotAnApi { url: endpoint.url(dialect), cause }
             }
             _ => ModelError::Rejected { server, status, message },
         })

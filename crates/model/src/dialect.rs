@@ -3,12 +3,13 @@
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::history::Outgoing;
-use crate::{Dialect, anthropic, chat};
+use crate::{Dialect, anthropic, chat, responses};
 
 pub(crate) fn encode(outgoing: &Outgoing<'_>) -> Vec<u8> {
-    let json = match outgoing.provider.dialect() {
+    let json = match outgoing.dialect() {
         Dialect::Chat => serde_json::to_vec(&chat::Body::new(outgoing)),
         Dialect::Messages => serde_json::to_vec(&anthropic::Body::new(outgoing)),
+        Dialect::Responses => serde_json::to_vec(&responses::Body::new(outgoing)),
     };
     // Only a map with keys that are not strings can fail, and there is none.
     json.unwrap_or_default()
@@ -17,6 +18,7 @@ pub(crate) fn encode(outgoing: &Outgoing<'_>) -> Vec<u8> {
 pub(crate) enum Decoder {
     Chat(chat::Decoder),
     Messages(anthropic::Decoder),
+    Responses(responses::Decoder),
 }
 
 impl Decoder {
@@ -24,6 +26,7 @@ impl Decoder {
         match dialect {
             Dialect::Chat => Self::Chat(chat::Decoder::default()),
             Dialect::Messages => Self::Messages(anthropic::Decoder::default()),
+            Dialect::Responses => Self::Responses(responses::Decoder::default()),
         }
     }
 
@@ -35,6 +38,7 @@ impl Decoder {
             }
             Self::Chat(decoder) => decoder.event(data, draft),
             Self::Messages(decoder) => decoder.event(data, draft),
+            Self::Responses(decoder) => decoder.event(data, draft),
         }
     }
 
@@ -43,6 +47,7 @@ impl Decoder {
         match self {
             Self::Chat(decoder) => decoder.event(json, draft)?,
             Self::Messages(decoder) => decoder.whole(json, draft)?,
+            Self::Responses(decoder) => decoder.whole(json, draft)?,
         }
         draft.is_done = true;
         if draft.stop.is_none() && draft.is_empty() {
@@ -57,10 +62,12 @@ impl Decoder {
         let is_whole = match self {
             Self::Chat(_) => draft.stop.is_some() || draft.is_done && !draft.is_empty(),
             Self::Messages(_) => draft.is_done && (draft.stop.is_some() || !draft.is_empty()),
+            Self::Responses(_) => draft.stop.is_some(),
         };
         draft.thought = match self {
             Self::Chat(decoder) => decoder.thought(),
             Self::Messages(decoder) => decoder.thought(),
+            Self::Responses(decoder) => decoder.thought(),
         };
         if is_whole { Ok(()) } else { Err(Failure::Cut) }
     }

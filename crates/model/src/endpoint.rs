@@ -1,11 +1,15 @@
 //! From what the user chose to an address and a key.
 
+use std::net::TcpStream;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
 use crate::{Dialect, ModelError, Price, Provider};
 
 const MAX_MESSAGE_CHARS: usize = 300;
+const KNOCK_TIME: Duration = Duration::from_millis(200);
 
 pub(crate) type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -26,6 +30,13 @@ impl Choice {
     /// What is wrong with the address or the key. No server is asked.
     pub fn vet(&self, env: &dyn Fn(&str) -> Option<String>) -> Result<(), ModelError> {
         Endpoint::new(self, env).map(drop)
+    }
+
+    /// With the address at which the server listens, if it has had two and none was chosen.
+    pub(crate) fn located(&self) -> Self {
+        let usual = |provider: Provider| Some([provider.default_url()?, provider.former_url()?]);
+        let found = || first_listening(usual(self.provider?)?).map(str::to_owned);
+        Self { base_url: self.base_url.clone().or_else(found), ..self.clone() }
     }
 }
 
@@ -69,8 +80,9 @@ impl Endpoint {
         Ok(Self { provider, model, base, server, is_loopback: baba_http::is_loopback(&uri), key })
     }
 
-    pub fn url(&self) -> String {
-        match self.provider.dialect() {
+    pub fn url(&self, dialect: Dialect) -> String {
+        match dialect {
+            Dialect::Responses => format!("{}/responses", self.base),
             Dialect::Chat => format!("{}/chat/completions", self.base),
             Dialect::Messages => format!("{}/messages", self.base),
         }
@@ -79,7 +91,7 @@ impl Endpoint {
     pub fn headers(&self) -> Vec<(&'static str, String)> {
         let secret = self.key.as_ref().map(|key| key.secret.clone());
         match self.provider.dialect() {
-            Dialect::Chat => {
+            Dialect::Chat | Dialect::Responses => {
                 Vec::from_iter(secret.map(|s| ("authorization", format!("Bearer {s}"))))
             }
             Dialect::Messages => {
@@ -100,6 +112,12 @@ impl Endpoint {
         let line: String = words.take(MAX_MESSAGE_CHARS).collect();
         line.trim_end_matches([' ', '.']).to_owned()
     }
+}
+
+fn first_listening(urls: [&str; 2]) -> Option<&str> {
+    let address = |url: &str| parse(url).ok()?.authority()?.as_str().parse().ok();
+    let listens = |address| TcpStream::connect_timeout(&address, KNOCK_TIME).is_ok();
+    urls.into_iter().find(|url| address(url).is_some_and(listens))
 }
 
 fn parse(url: &str) -> Result<Uri, ModelError> {
@@ -161,4 +179,16 @@ fn key(variables: &[&str], is_needed: bool, env: Env<'_>) -> Result<Option<Key>,
         None if is_needed => Err(ModelError::MissingKey { variable: variables.join(" or ") }),
         found => Ok(found),
     }
+}
+
+#[test]
+fn a_server_is_found_at_either_of_its_addresses() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    // The port of a connection's near end is ours, and refuses others.
+    let held = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let [open, shut] = [listener.local_addr(), held.local_addr()]
+        .map(|address| format!("http://{}/v1", address.unwrap()));
+    assert_eq!(first_listening([&shut, &open]), Some(&*open));
+    assert_eq!(first_listening([&open, &shut]), Some(&*open));
+    assert_eq!(first_listening([&shut, &shut]), None);
 }

@@ -65,7 +65,7 @@ impl ModelError {
             }
             Self::Exhausted { .. } => "try again later, or choose another --provider".into(),
             Self::NoModel => "name one with --model".into(),
-            Self::BadUrl { .. } => "give one such as --base-url http://127.0.0.1:8080/v1".into(),
+            Self::BadUrl { .. } => "give one such as --base-url http://127.0.0.1:9931/v1".into(),
             Self::MissingKey { variable } => {
                 format!("set {variable}, or choose another --provider or --key-variable")
             }
@@ -82,7 +82,9 @@ impl ModelError {
                 format!("check the key in {variable}, and that it may use this model")
             }
             Self::Denied { .. } => "name the variable that holds a key with --key-variable".into(),
-            Self::NoCredit { .. } => "add credit, or choose another --provider".into(),
+            Self::NoCredit { .. } => {
+                "add credit or raise its limit, or choose another --provider".into()
+            }
             Self::UnknownModel { nearest, .. } if nearest.is_empty() => {
                 "give --model a name from the provider's list".into()
             }

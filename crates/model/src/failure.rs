@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::ModelError;
 use crate::complaint::Complaint;
 use crate::endpoint::Endpoint;
 use crate::transport::Broken;
+use crate::{Dialect, ModelError};
 
 /// Its words are as they came, and may hold the key.
 pub(crate) enum Failure {
@@ -24,7 +24,14 @@ pub(crate) enum Failure {
 
 pub(crate) enum Verdict {
     Fatal(ModelError),
-    Transient { cause: String, wait: Option<Duration> },
+    Transient {
+        cause: String,
+        wait: Option<Duration>,
+    },
+    /// It passes, but not while we would wait.
+    Lasting {
+        cause: String,
+    },
 }
 
 impl From<Broken> for Failure {
@@ -52,14 +59,14 @@ impl Failure {
         }
     }
 
-    pub fn judge(self, endpoint: &Endpoint, has_answered: bool) -> Verdict {
+    pub fn judge(self, endpoint: &Endpoint, dialect: Dialect, has_answered: bool) -> Verdict {
         let server = endpoint.server.clone();
         let cause = match self {
             Self::Fatal(error) => return Verdict::Fatal(error),
-            Self::Complaint(complaint) => return complaint.judge(endpoint),
+            Self::Complaint(complaint) => return complaint.judge(endpoint, dialect),
             Self::Oversized => return Verdict::Fatal(ModelError::Oversized { server }),
             Self::Foreign(cause) => {
-                let (url, cause) = (endpoint.url(), cause.into());
+                let (url, cause) = (endpoint.url(dialect), cause.into());
                 return Verdict::Fatal(ModelError::NotAnApi { url, cause });
             }
             Self::Http(ureq::Error::Io(error))

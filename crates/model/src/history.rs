@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::message::Thought;
-use crate::{Message, Provider, Request, Turn};
+use crate::{Dialect, Message, Provider, Request, Turn};
+
+/// OpenAI's limit; OpenRouter's is higher.
+const MAX_SESSION_BYTES: usize = 64;
 
 pub(crate) struct Outgoing<'a> {
     pub request: Request<'a>,
@@ -20,9 +23,20 @@ pub(crate) struct Lessons {
     pub stale_thoughts: HashSet<u64>,
     pub refuses_max_tokens: bool,
     pub refuses_stream_options: bool,
+    pub refuses_chat: bool,
+    pub refuses_unsigned_calls: bool,
 }
 
 impl<'a> Outgoing<'a> {
+    pub fn dialect(&self) -> Dialect {
+        if self.lessons.refuses_chat { Dialect::Responses } else { self.provider.dialect() }
+    }
+
+    pub fn session(&self) -> Option<&'a str> {
+        let session = self.request.session;
+        Some(&session[..session.floor_char_boundary(MAX_SESSION_BYTES)]).filter(|it| !it.is_empty())
+    }
+
     pub fn thought(&self, turn: &'a Turn) -> Option<&'a Thought> {
         let reasoning = turn.reasoning.as_ref().filter(|it| it.model == self.model)?;
         let stale = &self.lessons.stale_thoughts;

@@ -1,4 +1,4 @@
-//! Model providers: one blocking call that streams a reply, in either of two dialects.
+//! Model providers: one blocking call that streams a reply, in one of three dialects.
 //!
 //! A request is a pure function of the history, so a longer history only extends it.
 
@@ -16,6 +16,7 @@ mod message;
 mod model;
 mod price;
 mod provider;
+mod responses;
 mod retry;
 mod sse;
 mod stream;
@@ -30,3 +31,4 @@ pub use message::{
 pub use model::Model;
 pub use price::{Price, Usage};
 pub use provider::{Dialect, Provider};
+pub use retry::Backoff;

@@ -4,6 +4,7 @@ use std::io::{BufReader, Read};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -121,6 +122,16 @@ impl<'a> Lookup<'a> {
         own.context_length.filter(|window| *window > 0)
     }
 
+    /// A router has no window of its own, and knows a model's while that is loaded.
+    fn llama_window(&self) -> Option<u64> {
+        let window = |query: &str| {
+            let props: LlamaProps = self.get(&format!("{}/props{query}", self.root())).ok()?;
+            Some(props.default_generation_settings.n_ctx).filter(|window| *window > 0)
+        };
+        let model = utf8_percent_encode(&self.endpoint.model, NON_ALPHANUMERIC);
+        window("").or_else(|| window(&format!("?model={model}&autoload=false")))
+    }
+
     /// `is_denied`: asked for it by name, which also resolves aliases, the server found none.
     fn listed(&self, query: &str, is_denied: bool) -> Result<Facts, ModelError> {
         let Endpoint { base, model, provider, .. } = self.endpoint;
@@ -150,11 +161,7 @@ impl<'a> Lookup<'a> {
         facts.is_ollama = server == Provider::Ollama;
         match server {
             Provider::Ollama => facts.window = self.ollama_window(),
-            Provider::LlamaCpp => {
-                let props = self.get::<LlamaProps>(&format!("{}/props", self.root())).ok();
-                let window = props.map(|props| props.default_generation_settings.n_ctx);
-                facts.window = window.filter(|window| *window > 0);
-            }
+            Provider::LlamaCpp => facts.window = self.llama_window(),
             _ => {}
         }
         Ok(facts)

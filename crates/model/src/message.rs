@@ -79,6 +79,25 @@ pub(crate) enum Thought {
     Fields(Map<String, Value>),
     /// Anthropic's thinking blocks.
     Blocks(Vec<PlacedBlock>),
+    /// The items of an OpenAI response, in their order.
+    Items(Vec<OutputItem>),
+}
+
+/// What the turn does not hold of an item.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OutputItem {
+    Reasoning(Map<String, Value>),
+    /// The next `bytes` of the turn's text.
+    Message {
+        id: String,
+        phase: Option<String>,
+        bytes: usize,
+    },
+    /// The turn's next call.
+    Call {
+        id: Option<String>,
+    },
 }
 
 /// Thinking can come between texts and calls, and has to go back in the same place.
@@ -128,7 +147,7 @@ impl Stop {
         }
     }
 
-    /// One table for both dialects, since gateways let the other's words through.
+    /// One table for Chat and Messages, since gateways let the other's words through.
     pub(crate) fn from_wire(reason: &str) -> Self {
         match reason {
             "stop" | "end_turn" | "stop_sequence" | "eos" => Self::End,

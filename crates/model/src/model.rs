@@ -16,15 +16,17 @@ use crate::failure::{Failure, Verdict};
 use crate::history::{self, Lessons, Outgoing};
 use crate::lookup::{Facts, Lookup};
 use crate::stream::{Listener, Reader};
-use crate::transport::{Transport, locked, milliseconds};
-use crate::{Choice, ModelError, Price, Progress, Provider, Reply, Request, Stop, retry, symptoms};
+use crate::transport::{Transport, locked};
+use crate::{
+    Backoff, Choice, ModelError, Price, Progress, Provider, Reply, Request, Stop, retry, symptoms,
+};
 
 const MAX_ERROR_BYTES: u64 = 64 << 10;
 const ERROR_BODY_TIME: Duration = Duration::from_secs(10);
-/// What Anthropic charges to write its cache, in input prices.
+/// What Anthropic and OpenAI charge to write their caches, in input prices.
 const CACHE_WRITE_FACTOR: f64 = 1.25;
 const STALE_THOUGHT: &[&str] =
-    &["bound to a different conversation", "thinking", "signature", "reasoning"];
+    &["bound to a different conversation", "thinking", "signature", "reasoning", "encrypted"];
 
 pub struct Model {
     endpoint: Endpoint,
@@ -33,7 +35,7 @@ pub struct Model {
     chosen_window: Option<u64>,
     /// Ollama's, which it tells only once a request has loaded the model.
     late_window: OnceLock<Option<u64>>,
-    first_wait: Duration,
+    backoff: Backoff,
     lessons: Mutex<Lessons>,
     /// Also those that a compaction has since taken from the history.
     call_ids: Mutex<HashSet<String>>,
@@ -45,16 +47,15 @@ impl Model {
         env: &dyn Fn(&str) -> Option<String>,
         cancel: &AtomicBool,
     ) -> Result<Self, ModelError> {
-        let endpoint = Endpoint::new(choice, env)?;
+        let endpoint = Endpoint::new(&choice.located(), env)?;
         let transport = Transport::new(&endpoint, env)?;
         let mut facts = Lookup::new(&endpoint, &transport, cancel).facts()?;
         if cancel.load(Ordering::Relaxed) {
             return Err(ModelError::Cancelled);
         }
         facts.price = choice.price.or(facts.price);
-        if let Some(price) =
-            facts.price.as_mut().filter(|_| endpoint.provider == Provider::Anthropic)
-        {
+        let bills_writes = matches!(endpoint.provider, Provider::Anthropic | Provider::OpenAi);
+        if let Some(price) = facts.price.as_mut().filter(|_| bills_writes) {
             price.cache_write.get_or_insert(price.input * CACHE_WRITE_FACTOR);
         }
         Ok(Self {
@@ -63,7 +64,7 @@ impl Model {
             facts,
             chosen_window: choice.window,
             late_window: OnceLock::new(),
-            first_wait: milliseconds(env, "BABA_RETRY_BASE_MS").unwrap_or(retry::FIRST_WAIT),
+            backoff: Backoff::from_env(env),
             lessons: Mutex::default(),
             call_ids: Mutex::default(),
         })
@@ -127,18 +128,22 @@ impl Model {
                 Err(Failure::Complaint(it)) if self.learn(&it, &outgoing, &draft) => continue,
                 Err(failure) => failure,
             };
-            let (cause, asked) = match failure.judge(&self.endpoint, self.transport.has_answered())
-            {
-                _ if cancel.load(Ordering::Relaxed) => return Err(ModelError::Cancelled),
-                Verdict::Fatal(error) => return Err(error),
-                Verdict::Transient { cause, wait } => (cause, wait),
-            };
+            let has_answered = self.transport.has_answered();
+            let (cause, asked, lasts) =
+                match failure.judge(&self.endpoint, outgoing.dialect(), has_answered) {
+                    _ if cancel.load(Ordering::Relaxed) => return Err(ModelError::Cancelled),
+                    Verdict::Fatal(error) => return Err(error),
+                    Verdict::Transient { cause, wait } => {
+                        (cause, wait, wait.is_some_and(|wait| wait > retry::LONGEST_WAIT))
+                    }
+                    Verdict::Lasting { cause } => (cause, None, true),
+                };
             attempts += 1;
             let streamed_bytes = draft.map(|draft| draft.bytes() as u64);
-            if attempts > retry::RETRIES || asked.is_some_and(|wait| wait > retry::LONGEST_WAIT) {
+            if attempts > Backoff::RETRIES || lasts {
                 return Err(ModelError::Exhausted { attempts, cause, wait: asked, streamed_bytes });
             }
-            let wait = asked.unwrap_or_else(|| retry::backoff(self.first_wait, attempts));
+            let wait = asked.unwrap_or_else(|| self.backoff.after(attempts));
             if on(Progress::Retry { attempt: attempts, wait, cause: &cause, streamed_bytes })
                 .is_break()
             {
@@ -157,8 +162,12 @@ impl Model {
         on: Listener<'_>,
     ) -> Result<(), Failure> {
         let (started, json) = (Instant::now(), Arc::new(dialect::encode(outgoing)));
-        let (head, mut body) =
-            self.transport.send(&self.endpoint.url(), Some(json), cancel, None)?;
+        let (head, mut body) = self.transport.send(
+            &self.endpoint.url(outgoing.dialect()),
+            Some(json),
+            cancel,
+            None,
+        )?;
         if !head.status.is_success() {
             let mut words = Vec::new();
             body.set_deadline(ERROR_BODY_TIME);
@@ -166,7 +175,7 @@ impl Model {
             body.take(MAX_ERROR_BYTES).read_to_end(&mut words).ok();
             return Err(Complaint::new(&head, &String::from_utf8_lossy(&words)).into());
         }
-        let decoder = Decoder::new(self.provider().dialect());
+        let decoder = Decoder::new(outgoing.dialect());
         Reader { decoder, draft: draft.insert(Draft::default()), started, on }.read(body)
     }
 
@@ -177,7 +186,16 @@ impl Model {
         }
         let mut lessons = locked(&self.lessons);
         let is_unknown = self.provider() == Provider::Compatible;
-        if is_unknown
+        let may_be = |provider| is_unknown || self.provider() == provider;
+        if may_be(Provider::OpenAi) && !sent.lessons.refuses_chat && complaint.asks_for_responses()
+        {
+            lessons.refuses_chat = true;
+        } else if may_be(Provider::Gemini)
+            && !sent.lessons.refuses_unsigned_calls
+            && complaint.blames(&["thought_signature"])
+        {
+            lessons.refuses_unsigned_calls = true;
+        } else if is_unknown
             && !sent.lessons.refuses_max_tokens
             && complaint.blames(&["max_completion_tokens"])
         {

@@ -22,6 +22,8 @@ pub enum Dialect {
     Chat,
     /// Anthropic's Messages.
     Messages,
+    /// OpenAI's Responses, for a model whose server asks for it in place of Chat Completions.
+    Responses,
 }
 
 struct Facts {
@@ -51,7 +53,7 @@ impl Provider {
             Self::Anthropic => ("anthropic", "anthropic", Some("https://api.anthropic.com/v1"), &["ANTHROPIC_API_KEY"]),
             Self::Gemini => ("gemini", "gcp.gemini", Some("https://generativelanguage.googleapis.com/v1beta/openai"), &["GEMINI_API_KEY"]),
             Self::Ollama => ("ollama", "ollama", Some("http://127.0.0.1:11434/v1"), &["BABA_API_KEY"]),
-            Self::LlamaCpp => ("llamacpp", "llama.cpp", Some("http://127.0.0.1:8080/v1"), &["BABA_API_KEY"]),
+            Self::LlamaCpp => ("llamacpp", "llama.cpp", Some("http://127.0.0.1:9931/v1"), &["BABA_API_KEY"]),
             Self::Vllm => ("vllm", "vllm", Some("http://127.0.0.1:8000/v1"), &["BABA_API_KEY"]),
             Self::Compatible => ("compatible", "openai_compatible", None, &["BABA_API_KEY", "OPENAI_API_KEY"]),
         };
@@ -75,11 +77,20 @@ impl Provider {
         self.facts().url
     }
 
+    /// Where older releases of the server listen.
+    pub(crate) const fn former_url(self) -> Option<&'static str> {
+        match self {
+            Self::LlamaCpp => Some("http://127.0.0.1:8080/v1"),
+            _ => None,
+        }
+    }
+
     /// The first that is set holds the key.
     pub const fn key_variables(self) -> &'static [&'static str] {
         self.facts().key_variables
     }
 
+    /// Of the first request.
     pub const fn dialect(self) -> Dialect {
         match self {
             Self::Anthropic => Dialect::Messages,

@@ -6,25 +6,38 @@ use std::time::{Duration, Instant};
 use ureq::http::HeaderMap;
 
 use crate::ModelError;
-use crate::transport::CANCEL_CHECK;
+use crate::transport::{CANCEL_CHECK, milliseconds};
 
-pub(crate) const RETRIES: u32 = 10;
-pub(crate) const FIRST_WAIT: Duration = Duration::from_secs(2);
+const FIRST_WAIT: Duration = Duration::from_secs(2);
 /// A server that asks for more is not waited for.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 /// In first waits, which makes a minute.
 const LONGEST_BACKOFF: u32 = 30;
 
-/// After the `attempt`th failure, from 1.
-pub(crate) fn backoff(first: Duration, attempt: u32) -> Duration {
-    first.saturating_mul(2u32.saturating_pow(attempt.saturating_sub(1)).min(LONGEST_BACKOFF))
+/// Waits that double up to a cap.
+#[derive(Debug, Clone, Copy)]
+pub struct Backoff {
+    first: Duration,
+}
+
+impl Backoff {
+    pub const RETRIES: u32 = 10;
+
+    pub fn from_env(env: &dyn Fn(&str) -> Option<String>) -> Self {
+        Self { first: milliseconds(env, "BABA_RETRY_BASE_MS").unwrap_or(FIRST_WAIT) }
+    }
+
+    /// `failures` count from 1.
+    pub fn after(self, failures: u32) -> Duration {
+        let factor = 2u32.saturating_pow(failures.saturating_sub(1));
+        self.first.saturating_mul(factor.min(LONGEST_BACKOFF))
+    }
 }
 
 pub(crate) fn is_wanted(headers: &HeaderMap) -> Option<bool> {
     header(headers, "x-should-retry")?.parse().ok()
 }
 
-/// None for a zero or a date in the past, which would spend every retry at once.
 pub(crate) fn wait(headers: &HeaderMap) -> Option<Duration> {
     let number = |name| header(headers, name)?.parse::<f64>().ok();
     let until_date = || {
@@ -33,7 +46,11 @@ pub(crate) fn wait(headers: &HeaderMap) -> Option<Duration> {
         Some(date.duration_since(jiff::Timestamp::now()).as_secs_f64())
     };
     let seconds = number("retry-after-ms").map(|milliseconds| milliseconds / 1000.0);
-    let seconds = seconds.or_else(|| number("retry-after")).or_else(until_date)?;
+    positive(seconds.or_else(|| number("retry-after")).or_else(until_date)?)
+}
+
+/// None for a zero or a date in the past, which would spend every retry at once.
+pub(crate) fn positive(seconds: f64) -> Option<Duration> {
     (seconds > 0.0).then(|| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 

@@ -5,7 +5,7 @@ use crate::failure::Failure;
 /// Of one event, and so of one line.
 const MAX_EVENT_BYTES: usize = 2 << 20;
 
-/// Yields only data: both dialects repeat an event's name in it.
+/// Yields only data: each dialect repeats an event's name in it.
 #[derive(Default)]
 pub(crate) struct Events {
     line: Vec<u8>,

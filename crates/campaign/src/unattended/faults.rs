@@ -3,18 +3,17 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use baba_model::Backoff;
 use jiff::Timestamp;
 use regex::Regex;
 
 use super::Stop;
 use super::record::Halt;
 
-const RETRIES: u32 = 10;
+const RETRIES: u32 = Backoff::RETRIES;
 const STRIKES: u32 = 3;
 const WINDOW: Duration = Duration::from_secs(120);
-const FIRST_WAIT: Duration = Duration::from_secs(2);
-/// In first waits: a minute, and a quarter of an hour.
-const LONGEST_BACKOFF: u32 = 30;
+/// In first waits, which makes a quarter of an hour.
 const QUOTA_POLL: u32 = 450;
 
 fn pattern(text: &str) -> Regex {
@@ -105,7 +104,7 @@ pub(super) enum Remedy {
 
 /// The failures since the worker last worked.
 pub(super) struct Faults {
-    first_wait: Duration,
+    backoff: Backoff,
     passing: u32,
     others: u32,
     /// The last fingerprint, when it was seen, and how often in a row.
@@ -114,28 +113,25 @@ pub(super) struct Faults {
 
 impl Faults {
     pub fn new() -> Self {
-        let given =
-            std::env::var("BABA_RETRY_BASE_MS").ok().and_then(|text| text.parse::<u32>().ok());
-        let first_wait = given.map_or(FIRST_WAIT, |ms| Duration::from_millis(ms.into()));
-        Self { first_wait, passing: 0, others: 0, same: None }
+        let backoff = Backoff::from_env(&|name| std::env::var(name).ok());
+        Self { backoff, passing: 0, others: 0, same: None }
     }
 
     pub fn remedy(&mut self, fault: &Fault) -> Remedy {
-        let (first, cause) = (self.first_wait, &fault.cause);
-        let backoff = |count: u32| first * 2u32.saturating_pow(count - 1).min(LONGEST_BACKOFF);
+        let (backoff, cause) = (self.backoff, &fault.cause);
         match fault.kind {
-            Kind::Quota(None) => Remedy::Wait(first * QUOTA_POLL),
+            Kind::Quota(None) => Remedy::Wait(backoff.after(1) * QUOTA_POLL),
             // A reset that is always a moment away must not have us spin.
             Kind::Quota(Some(wait)) => {
                 self.passing += 1;
-                Remedy::Wait(wait + backoff(self.passing))
+                Remedy::Wait(wait + backoff.after(self.passing))
             }
             Kind::Transient(_) if self.passing >= RETRIES => Remedy::Halt(
                 Stop::RetryExhausted.since(format!("{RETRIES} retries have failed: {cause}")),
             ),
             Kind::Transient(wait) => {
                 self.passing += 1;
-                Remedy::Wait(backoff(self.passing).max(wait.unwrap_or_default()))
+                Remedy::Wait(backoff.after(self.passing).max(wait.unwrap_or_default()))
             }
             Kind::Other => {
                 let print = fingerprint(cause);
@@ -157,7 +153,7 @@ impl Faults {
                             .since(format!("the worker failed three times in a row: {cause}")),
                     )
                 } else {
-                    Remedy::Wait(backoff(self.others))
+                    Remedy::Wait(backoff.after(self.others))
                 }
             }
         }

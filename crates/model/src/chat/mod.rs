@@ -4,4 +4,4 @@ mod reply;
 mod request;
 
 pub(crate) use reply::Decoder;
-pub(crate) use request::Body;
+pub(crate) use request::{Body, as_string};

@@ -1,17 +1,22 @@
 //! The body of a request, borrowed from the history.
 
+use std::sync::LazyLock;
+
 use serde::{Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::anthropic::CacheControl;
 use crate::history::{Outgoing, is_blank, result_text};
 use crate::message::Thought;
 use crate::{Message, Provider, ToolCall, ToolSpec};
 
-/// OpenAI's limit; OpenRouter's is higher.
-const MAX_SESSION_BYTES: usize = 64;
-
 type Object = Map<String, Value>;
+
+/// What Gemini takes in place of its signature, on a call that another model made.
+static UNSIGNED: LazyLock<Object> = LazyLock::new(|| {
+    let content = json!({ "google": { "thought_signature": "skip_thought_signature_validator" } });
+    Map::from_iter([("extra_content".into(), content)])
+});
 
 #[derive(Serialize)]
 pub(crate) struct Body<'a> {
@@ -93,8 +98,7 @@ impl<'a> Body<'a> {
         let Outgoing { request, provider, model, lessons } = *outgoing;
         let (is_router, is_openai) =
             (provider == Provider::OpenRouter, provider == Provider::OpenAi);
-        let session = &request.session[..request.session.floor_char_boundary(MAX_SESSION_BYTES)];
-        let session = Some(session).filter(|session| !session.is_empty());
+        let session = outgoing.session();
         let system =
             (!is_blank(request.system)).then_some(Item::System { content: request.system });
         let history = request.messages.iter().filter_map(|message| item(outgoing, message));
@@ -131,7 +135,7 @@ fn item<'a>(outgoing: &Outgoing<'a>, message: &'a Message) -> Option<Item<'a>> {
         Message::Assistant(turn) if is_blank(&turn.text) && turn.calls.is_empty() => None,
         Message::Assistant(turn) => Some(Item::Assistant {
             content: Some(turn.text.as_str()).filter(|text| !is_blank(text)),
-            tool_calls: turn.calls.iter().map(|it| call(outgoing.model, it)).collect(),
+            tool_calls: calls(outgoing, &turn.calls),
             thought: match outgoing.thought(turn) {
                 Some(Thought::Fields(fields)) => Some(fields),
                 _ => None,
@@ -140,12 +144,21 @@ fn item<'a>(outgoing: &Outgoing<'a>, message: &'a Message) -> Option<Item<'a>> {
     }
 }
 
+fn calls<'a>(outgoing: &Outgoing<'a>, all: &'a [ToolCall]) -> Vec<Call<'a>> {
+    let mut calls: Vec<_> = all.iter().map(|it| call(outgoing.model, it)).collect();
+    // Only the first call of a turn is signed.
+    if let Some(first) = calls.first_mut().filter(|_| outgoing.lessons.refuses_unsigned_calls) {
+        first.extras.get_or_insert(&UNSIGNED);
+    }
+    calls
+}
+
 fn call<'a>(model: &str, call: &'a ToolCall) -> Call<'a> {
     let extras = call.extras.as_ref().filter(|extras| extras.model == model);
     let function = Function { name: &call.name, arguments: &call.arguments };
     Call { id: &call.id, function, extras: extras.map(|extras| &extras.fields) }
 }
 
-fn as_string<S: Serializer>(object: &&Object, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_string<S: Serializer>(object: &&Object, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&serde_json::to_string(object).map_err(serde::ser::Error::custom)?)
 }

@@ -257,3 +257,13 @@ fn sees_through_what_ollama_cuts_in_silence() {
         warnings[0].contains("only 512 tokens") && warnings[0].contains("OLLAMA_CONTEXT_LENGTH")
     );
 }
+
+#[test]
+fn gemini_is_told_not_to_check_the_calls_of_another_model() {
+    let unsigned = json!([{"error": {"message": "Function call is missing a thought_signature"}}]);
+    let mock = Mock::script([Answer::new(400, unsigned), fine()]);
+    ask(&connect(&mock, Provider::Gemini), &[user("A"), called("a", "x"), result("a", "y")]);
+    let extra = |post: &Value| post["messages"][2]["tool_calls"][0]["extra_content"].clone();
+    let waiver = json!({"google": {"thought_signature": "skip_thought_signature_validator"}});
+    assert_eq!(Vec::from_iter(mock.posts().iter().map(extra)), [Value::Null, waiver]);
+}

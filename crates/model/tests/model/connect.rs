@@ -109,7 +109,9 @@ fn other_servers_tell_the_window() {
     let list = |entry| ("/v1/models", json!({"data": [entry]}));
     let props = ("/props", json!({"default_generation_settings": {"n_ctx": 700}}));
     let loaded = ("/api/ps", json!({"models": [{"name": "tiny:latest", "context_length": 700}]}));
+    let router = ("/props", json!({"default_generation_settings": {"n_ctx": 0}}));
     for (provider, pages) in [
+        (LlamaCpp, vec![router, ("/props?model=tiny&autoload=false", props.1.clone())]),
         (Vllm, vec![list(json!({"id": "tiny", "max_model_len": 700}))]),
         (Compatible, vec![list(json!({"id": "x.gguf", "owned_by": "llamacpp"})), props]),
         (Compatible, vec![list(json!({"id": "tiny:latest", "owned_by": "library"})), loaded]),

@@ -27,8 +27,8 @@ fn each_refusal_has_its_sentence_and_remedy() {
     let cases = [
         (error(401, "", &format!("Bad key:\n {KEY}.")), "HOST denied access: Bad key: ****; check the key in BABA_API_KEY, and that it may use this model"),
         (Answer::new(400, json!([{"error": {"message": "API key not valid"}}])), "HOST denied access: API key not valid; check the key in BABA_API_KEY, and that it may use this model"),
-        (error(402, "", "Empty"), "the account at HOST has no credit left: Empty; add credit, or choose another --provider"),
-        (error(429, "insufficient_quota", "Empty"), "the account at HOST has no credit left: Empty; add credit, or choose another --provider"),
+        (error(402, "", "Empty"), "the account at HOST has no credit left: Empty; add credit or raise its limit, or choose another --provider"),
+        (error(429, "insufficient_quota", "Empty"), "the account at HOST has no credit left: Empty; add credit or raise its limit, or choose another --provider"),
         (error(404, "", "model 'tiny' not found"), "HOST has no model named tiny; give --model a name from the provider's list"),
         (error(400, "", "tiny does not support tools"), "HOST cannot give this model tools: tiny does not support tools; choose a --model that calls tools, or turn tool calls on in the server"),
         (Answer::new(404, "<html>"), "http://HOST/v1/chat/completions is not a model's API: it answers 404 (Not Found); check --base-url and --provider"),
@@ -62,12 +62,39 @@ fn knows_each_servers_words_for_an_overflow() {
         ),
         (error(400, "", "This model's maximum prompt length is 100 but"), Some(100)),
         (Answer::new(400, json!({"error": "it is greater than the context length"})), None),
+        (error(400, "", "the prompt is longer than the context length available"), None),
+        (error(500, "", "input (9 tokens) exceeds the maximum context length (8 tokens)"), Some(8)),
+        (
+            error(400, "", "request (9 tokens) exceeds the available context size (8 tokens)"),
+            Some(8),
+        ),
+        (error(400, "", "It is longer than the model's context length (8 tokens)"), Some(8)),
+        (error(400, "", "It exceeds the maximum allowed input length of 8 tokens"), Some(8)),
+        (error(400, "", "Input is too long for requested model"), None),
+        (error(400, "", "Please reduce the length of the messages"), None),
         (Answer::new(413, ""), None),
         (Answer::new(400, llama), Some(512)),
         (Answer::events(&[late]), Some(8192)),
     ] {
         let heard = hear_hello(&connect(&Mock::script([answer]), Compatible));
         assert_eq!((heard.outcome, heard.retries.len()), (Err(ModelError::Overflow { window }), 0));
+    }
+}
+
+#[test]
+fn a_limit_on_spending_is_not_taken_for_one_on_pace_or_for_a_bad_key() {
+    let cap = json!({"type": "rate_limit_error", "details": {"error_code": "enforced_spend_limit_reached"}});
+    let budget = json!({"code": 403, "metadata": {"limit_source": "openrouter_key_limit"}});
+    for answer in [
+        Answer::new(429, json!({"error": cap})),
+        error(400, "", "You have reached your specified workspace API usage limits."),
+        error(429, "credit_balance_exhausted", ""),
+        error(429, "project_spend_limit_exceeded", ""),
+        error(429, "organization_usage_limit_exceeded", ""),
+        Answer::new(403, json!({"error": budget})),
+    ] {
+        let told = told(answer);
+        assert!(told.starts_with("the account at HOST has no credit left"), "{told}");
     }
 }
 

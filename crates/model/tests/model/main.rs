@@ -7,5 +7,6 @@ mod connect;
 mod errors;
 mod llama;
 mod mock;
+mod responses;
 mod retries;
 mod talk;

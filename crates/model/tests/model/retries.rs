@@ -52,6 +52,10 @@ fn what_may_pass_is_retried() {
     answers.extend([
         Answer::new(400, "").header("x-should-retry", true),
         Answer::new(429, "the input token count per minute is spent"),
+        Answer::new(
+            402,
+            json!({"error": {"metadata": {"limit_source": "openrouter_in_flight_budget"}}}),
+        ),
         Answer::default().then(Ending::HangUp),
         Answer::events(std::slice::from_ref(&failed)),
         Answer::new(200, failed),
@@ -84,6 +88,18 @@ fn the_server_chooses_the_wait() {
     assert!(started.elapsed() >= Duration::from_millis(100));
     let endless = hear_hello(&connect(&Mock::script([limited("1e300")]), Compatible));
     assert_eq!(endless.outcome.unwrap_err().kind(), "retries_exhausted");
+}
+
+#[test]
+fn gemini_tells_its_wait_in_the_body_and_a_daily_quota_is_not_waited_for() {
+    let spent = |quota: &str| {
+        let details = json!([{"violations": [{"quotaId": quota}]}, {"retryDelay": "41s"}]);
+        Answer::new(429, json!([{"error": {"code": 429, "message": "Spent", "details": details}}]))
+    };
+    assert_eq!(first_wait(spent("RequestsPerMinutePerProject")).as_secs(), 41);
+    let mock = Mock::script([spent("RequestsPerDayPerProject"), fine()]);
+    let outcome = hear_hello(&connect(&mock, Compatible)).outcome;
+    assert!(matches!(outcome, Err(ModelError::Exhausted { attempts: 1, wait: None, .. })));
 }
 
 #[test]
