@@ -45,6 +45,7 @@ impl Environment<'_> {
         for (key, name) in [
             ("service.name", "OTEL_SERVICE_NAME"),
             ("langfuse.environment", "LANGFUSE_TRACING_ENVIRONMENT"),
+            ("langfuse.release", "LANGFUSE_RELEASE"),
         ] {
             resource.set_some(key, self.get(name).map(|variable| variable.value));
         }

@@ -10,7 +10,15 @@ use crate::environment::{Environment, Variable};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const LANGFUSE_CLOUD: &str = "https://cloud.langfuse.com";
+const LANGFUSE_PATH: &str = "api/public/otel/v1/traces";
 const TRACES_ENDPOINT: &str = "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT";
+const OFF: [(&str, &str); 4] = [
+    ("OTEL_SDK_DISABLED", "true"),
+    ("OTEL_TRACES_EXPORTER", "none"),
+    ("OTEL_TRACES_SAMPLER", "always_off"),
+    // A run has no parent.
+    ("OTEL_TRACES_SAMPLER", "parentbased_always_off"),
+];
 
 type Result<T> = std::result::Result<T, TraceError>;
 
@@ -33,7 +41,7 @@ impl Exporter {
     /// None, unless an endpoint or Langfuse's keys are set. Does not use the network.
     pub fn from_env(env: &dyn Fn(&str) -> Option<String>) -> Result<Vec<Self>> {
         let env = Environment(env);
-        if env.is("OTEL_SDK_DISABLED", "true") || env.is("OTEL_TRACES_EXPORTER", "none") {
+        if OFF.iter().any(|(name, word)| env.is(name, word)) {
             return Ok(Vec::new());
         }
         let mut all: Vec<Self> = Self::otlp(env)?.into_iter().collect();
@@ -77,8 +85,9 @@ impl Exporter {
         })?;
         let host = env.get("LANGFUSE_BASE_URL").or_else(|| env.get("LANGFUSE_HOST"));
         let cloud = || Variable { name: "LANGFUSE_BASE_URL".into(), value: LANGFUSE_CLOUD.into() };
-        let mut exporter =
-            Self::new(&host.unwrap_or_else(cloud), Some("/api/public/otel/v1/traces"), env)?;
+        let path = env.get("LANGFUSE_OTEL_TRACES_EXPORT_PATH");
+        let path = path.as_ref().map_or(LANGFUSE_PATH, |given| given.value.trim_start_matches('/'));
+        let mut exporter = Self::new(&host.unwrap_or_else(cloud), Some(&format!("/{path}")), env)?;
         let keys = BASE64_STANDARD.encode(format!("{}:{}", public.value, secret.value));
         exporter.add_header("authorization", &format!("Basic {keys}"));
         // Without it, spans take minutes to show.

@@ -32,11 +32,17 @@ impl Conventions {
         all.set_some("gen_ai.response.finish_reasons", reasons);
         let first_chunk = chat.first_chunk.map(|wait| wait.as_secs_f64());
         all.set_some("gen_ai.response.time_to_first_chunk", first_chunk);
+        all.set_some("langfuse.observation.completion_start_time", first_chunk_time(chat));
         all.set("matryoshka.purpose", chat.purpose);
         all.set("langfuse.observation.type", "generation");
         if let Some(tokens) = chat.tokens {
             usage(all, "gen_ai.usage", tokens);
-            all.set("langfuse.observation.usage_details", disjoint_usage(tokens));
+            // The conventions' newer name for `cache_creation`, which not all servers know.
+            all.set("gen_ai.usage.cache_write.input_tokens", tokens.cache_write);
+            // Langfuse has no price for Claude's reasoning, and would count it as free.
+            let reasoning = if chat.provider == "anthropic" { 0 } else { tokens.reasoning };
+            let usage = disjoint_usage(Tokens { reasoning, ..tokens });
+            all.set("langfuse.observation.usage_details", usage);
         }
         if let Some(cost) = chat.cost.filter(|cost| cost.is_finite()) {
             all.set("matryoshka.cost_usd", cost);
@@ -104,6 +110,12 @@ impl Conventions {
     fn content(&self, text: Option<&str>) -> Option<String> {
         text.filter(|_| self.wants_content).map(|text| cut(text, MAX_CONTENT_BYTES))
     }
+}
+
+/// Langfuse takes its time to the first token from this alone.
+fn first_chunk_time(chat: &Chat<'_>) -> Option<String> {
+    let time = chat.started.checked_add(chat.first_chunk?)?;
+    Some(format!("{:.3}", jiff::Timestamp::try_from(time).ok()?))
 }
 
 fn usage(all: &mut Attributes, prefix: &str, tokens: Tokens) {

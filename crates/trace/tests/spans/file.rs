@@ -23,6 +23,11 @@ fn calls_are_children_of_the_run() {
     assert_eq!(text(&tool.attributes, "error.type"), "timeout");
     let of_chat = |key| value(&chat.attributes, key).unwrap();
     assert_eq!(of_chat("gen_ai.usage.input_tokens"), Value::IntValue(1000));
+    for name in
+        ["gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_creation.input_tokens"]
+    {
+        assert_eq!(of_chat(name), Value::IntValue(100));
+    }
     assert_eq!(of_chat("gen_ai.response.time_to_first_chunk"), Value::DoubleValue(0.25));
 }
 
@@ -35,6 +40,22 @@ fn no_token_is_counted_twice() {
     let mut usage: std::collections::HashMap<String, u64> = serde_json::from_str(&usage).unwrap();
     assert_eq!((usage.remove("total"), usage.values().sum()), (Some(1200), 1200));
     assert!(root.attributes.iter().all(|a| !a.key.contains("usage") && !a.key.contains("details")));
+}
+
+#[test]
+fn langfuse_gets_the_release_the_first_token_and_only_kinds_that_it_can_price() {
+    for (provider, output) in [("anthropic", 200), ("openai", 150)] {
+        let run = Run::new();
+        let started = SystemTime::UNIX_EPOCH + Duration::from_secs(86_400);
+        run.open(&[("LANGFUSE_RELEASE", "v7")]).chat(Chat { started, provider, ..chat() });
+        let lines = run.lines();
+        let resource = lines[0].resource_spans[0].resource.as_ref().unwrap();
+        assert_eq!(text(&resource.attributes, "langfuse.release"), "v7");
+        let of = |key| text(&spans(&lines)[0].attributes, &format!("langfuse.observation.{key}"));
+        assert_eq!(of("completion_start_time"), "1970-01-02T00:00:00.250Z");
+        let usage: serde_json::Value = serde_json::from_str(&of("usage_details")).unwrap();
+        assert_eq!(usage["output"], output);
+    }
 }
 
 #[test]

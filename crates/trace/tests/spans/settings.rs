@@ -20,6 +20,8 @@ fn nothing_is_exported_unless_asked_for() {
         &[(ENDPOINT, " "), ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"), PUBLIC],
         &[BASE, PUBLIC, SECRET, ("OTEL_SDK_DISABLED", "TRUE")],
         &[BASE, PUBLIC, SECRET, ("OTEL_TRACES_EXPORTER", "none")],
+        &[BASE, PUBLIC, SECRET, ("OTEL_TRACES_SAMPLER", "always_off")],
+        &[BASE, ("OTEL_TRACES_SAMPLER", "parentbased_always_off")],
         &[PUBLIC, SECRET, ("LANGFUSE_TRACING_ENABLED", "False")],
     ];
     for variables in cases {
@@ -34,6 +36,8 @@ fn the_more_specific_address_wins() {
     assert_eq!(addresses(&[BASE, traces]), [traces.1]);
     let path = "api/public/otel/v1/traces";
     assert_eq!(addresses(&[PUBLIC, SECRET]), [format!("https://cloud.langfuse.com/{path}")]);
+    let own = ("LANGFUSE_OTEL_TRACES_EXPORT_PATH", "/in");
+    assert_eq!(addresses(&[PUBLIC, SECRET, own]), ["https://cloud.langfuse.com/in"]);
     let named_twice = [
         ("LANGFUSE_HOST", "https://old.example"),
         ("LANGFUSE_BASE_URL", "https://new.example/"),
