@@ -2,19 +2,25 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use baba_tools::Arguments;
 use rmcp::RoleClient;
-use rmcp::model::{CallToolRequestParams, CallToolResult, ProtocolVersion};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, ContentBlock,
+    Implementation, ProtocolVersion,
+};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{IntoTransport, StreamableHttpClientTransport};
 use serde::Deserialize;
 use tokio::process::{Child, Command};
 use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
 
+const NAME: &str = "matryoshka";
 /// A first `npx` or `uvx` has a download to wait for.
 const OPENING: Duration = Duration::from_secs(90);
 const CLOSING: Duration = Duration::from_millis(300);
@@ -59,12 +65,14 @@ pub struct RemoteTool {
     pub is_read_only: bool,
 }
 
-type Session = RunningService<RoleClient, ()>;
+type Session = RunningService<RoleClient, ClientConfig>;
 
 pub struct Client {
     session: Option<Session>,
     child: Option<Child>,
-    runtime: Runtime,
+    runtime: Arc<Runtime>,
+    /// Dropping it ends the thread that keeps the session going between calls.
+    _attended: oneshot::Sender<()>,
 }
 
 impl Client {
@@ -74,7 +82,7 @@ impl Client {
         dir: &std::path::Path,
         cancel: &AtomicBool,
     ) -> Result<Self, ClientError> {
-        let runtime = crate::runtime().map_err(failed)?;
+        let runtime = Arc::new(crate::runtime().map_err(failed)?);
         let mut child = None;
         let session = runtime.block_on(within(OPENING, cancel, async {
             let newest = vec![ProtocolVersion::LATEST];
@@ -87,7 +95,11 @@ impl Client {
                 }
             }
         }))?;
-        Ok(Self { session: Some(session), child, runtime })
+        // Pings must be answered and cancellations sent, also while no call is waited for.
+        let ((attended, released), shared) = (oneshot::channel(), Arc::clone(&runtime));
+        let thread = std::thread::Builder::new().stack_size(crate::STACK_BYTES);
+        thread.spawn(move || drop(shared.block_on(released))).map_err(failed)?;
+        Ok(Self { session: Some(session), child, runtime, _attended: attended })
     }
 
     fn session(&self) -> Result<&Session, ClientError> {
@@ -95,7 +107,16 @@ impl Client {
     }
 
     pub fn tools(&self, cancel: &AtomicBool) -> Result<Vec<RemoteTool>, ClientError> {
-        let listing = async { self.session()?.list_all_tools().await.map_err(failed) };
+        let session = self.session()?;
+        let has_none =
+            session.peer_info().is_some_and(|server| server.capabilities.tools.is_none());
+        let listing = async {
+            match session.list_all_tools().await {
+                // It is asked all the same, since some servers do not declare the tools they have.
+                Err(ServiceError::McpError(_)) if has_none => Ok(Vec::new()),
+                listed => listed.map_err(failed),
+            }
+        };
         let describe = |tool: rmcp::model::Tool| RemoteTool {
             name: tool.name.into_owned(),
             description: tool.description.unwrap_or_default().into_owned(),
@@ -142,9 +163,10 @@ impl Drop for Client {
 }
 
 fn text(result: &CallToolResult) -> String {
-    let part = |block: &rmcp::model::ContentBlock| match block.as_text() {
-        Some(text) => text.text.clone(),
-        None => block
+    let part = |block: &ContentBlock| match block {
+        ContentBlock::Text(text) => text.text.clone(),
+        ContentBlock::ResourceLink(link) => format!("[{}: {}]", link.name, link.uri),
+        _ => block
             .as_resource()
             .and_then(|found| serde_json::to_value(&found.resource).ok())
             .and_then(|resource| Some(resource["text"].as_str()?.to_owned()))
@@ -201,7 +223,17 @@ async fn open<E, A>(
 where
     E: std::error::Error + Send + Sync + 'static,
 {
-    ().serve_with_lifecycle(transport, mode).await.map_err(failed)
+    let version = match mode {
+        ClientLifecycleMode::Initialize => ProtocolVersion::LATEST_WITH_INITIALIZE,
+        _ => ProtocolVersion::LATEST,
+    };
+    let own = Implementation::new(NAME, env!("CARGO_PKG_VERSION"));
+    let config = ClientConfig::new(ClientCapabilities::default(), own);
+    config
+        .with_protocol_version(version)
+        .serve_with_lifecycle(transport, mode)
+        .await
+        .map_err(failed)
 }
 
 fn http(

@@ -26,6 +26,7 @@ mod install;
 mod loopback;
 mod mcp_client;
 mod mcp_http;
+mod mcp_servers;
 mod mcp_tools;
 mod mcp_wire;
 mod program;
