@@ -175,6 +175,11 @@ impl Request {
         Ok(request.body(&kind, body).within(TRANSFER_LIMIT))
     }
 
+    /// Adds to the query that it has.
+    pub fn and(self, name: &str, value: &str) -> Self {
+        Self { path: format!("{}&{name}={}", self.path, escaped(value)), ..self }
+    }
+
     pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
         self.headers.push((name, value.into()));
         self

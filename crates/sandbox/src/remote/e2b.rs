@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::json;
 use ureq::http::Method;
@@ -16,6 +17,9 @@ const DAEMON_URL: &str = "E2B_SANDBOX_URL";
 const DAEMON_PORT: &str = "49983";
 /// On these, one host serves every machine.
 const OWN_DOMAINS: [&str; 3] = ["e2b.app", "e2b.dev", "e2b.pro"];
+/// The daemon of an older template has no default user, and must be told one.
+const DEFAULT_USER_SINCE: [u32; 2] = [0, 4];
+const USER: &str = "user";
 /// The flag of the message that closes a stream.
 const CLOSING: u8 = 2;
 
@@ -32,6 +36,7 @@ struct Created {
     #[serde(rename = "sandboxID")]
     id: String,
     envd_access_token: Option<String>,
+    envd_version: Option<String>,
     domain: Option<String>,
 }
 
@@ -102,6 +107,16 @@ impl E2b {
         Request::new(method, path).signed("X-API-KEY", "", &self.key)
     }
 
+    fn needs_user(&self) -> bool {
+        let parts = self.machine.envd_version.iter().flat_map(|version| version.split('.'));
+        let version: Vec<u32> = parts.map_while(|part| part.parse().ok()).collect();
+        version.first_chunk().is_some_and(|version| *version < DEFAULT_USER_SINCE)
+    }
+
+    fn for_files(&self, request: Request) -> Request {
+        self.for_daemon(if self.needs_user() { request.and("username", USER) } else { request })
+    }
+
     /// The daemon gets its own token, and never the key.
     fn for_daemon(&self, request: Request) -> Request {
         let request = request
@@ -119,22 +134,26 @@ impl Provider for E2b {
         let process = json!({ "cmd": "/bin/bash", "args": ["-l", "-c", line] });
         let message = json!({ "process": process, "stdin": false }).to_string();
         let length = u32::try_from(message.len()).unwrap_or(u32::MAX).to_be_bytes();
-        let request = self
+        let mut request = self
             .for_daemon(Request::new(Method::POST, "/process.Process/Start"))
             .header("Connect-Protocol-Version", "1")
             .header("Connect-Timeout-Ms", limit.as_millis().to_string())
             .header("Keepalive-Ping-Interval", "50")
             .body("application/connect+json", [&[0], &length[..], message.as_bytes()].concat())
             .within(limit);
+        if self.needs_user() {
+            let user = BASE64_STANDARD.encode(format!("{USER}:"));
+            request = request.header("Authorization", format!("Basic {user}"));
+        }
         self.daemon.retry(|| executed(&self.daemon.send_once(&request)?))
     }
 
     fn upload(&self, path: &str, bytes: &[u8]) -> Result<(), Fault> {
-        self.daemon.send(&self.for_daemon(Request::upload("/files", path, bytes)?)).map(drop)
+        self.daemon.send(&self.for_files(Request::upload("/files", path, bytes)?)).map(drop)
     }
 
     fn download(&self, path: &str, most_bytes: u64) -> Result<Vec<u8>, Fault> {
-        let request = self.for_daemon(Request::download("/files", path, most_bytes));
+        let request = self.for_files(Request::download("/files", path, most_bytes));
         Ok(self.daemon.send(&request)?.body)
     }
 

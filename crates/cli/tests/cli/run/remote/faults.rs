@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::cloud::{Cloud, MAKERS, Maker, refuse};
+use super::cloud::{Cloud, MAKERS, Maker, base64, query, refuse};
 use super::{command, drive};
 use crate::project::run;
 use crate::run::model::{Model, Step, shell};
@@ -106,4 +106,22 @@ fn an_expired_token_is_renewed_and_a_lost_machine_loses_no_work() {
         has(report["reason"].to_string(), "the machine is gone; resume the run");
         assert_eq!(on_branch(&project, &report, "work"), "kept\n");
     }
+}
+
+#[test]
+fn an_old_e2b_template_is_told_the_user() {
+    let (cloud, project) = (Cloud::start(Maker::E2b), calculator(&[]));
+    cloud.meddle(|request, answer| {
+        let user = format!("Basic {}", base64(b"user:"));
+        let has_user = query(request, "username").as_deref() == Some("user")
+            || request.header("authorization") == Some(&user);
+        match request.line.contains("/machine/") {
+            true if has_user => answer(),
+            true => refuse(401, "No user specified"),
+            false => String::from_utf8(answer()).unwrap().replace("0.6.4", "0.3.9").into_bytes(),
+        }
+    });
+    let (_, heard) =
+        drive(&cloud, &project, vec![shell("echo ran"), mend()], &["--check="], "done");
+    assert_eq!(heard[0], "ran\n[exit 0]");
 }
