@@ -73,6 +73,7 @@ impl Remote {
             let Some(message) = update.message.filter(is_order) else { continue };
             if let Some(text) =
                 message.text.as_deref().and_then(|text| text.trim().strip_prefix('/'))
+                && self.is_for_us(text)?
             {
                 let answer =
                     self.answer(text, &message).unwrap_or_else(|error| error.with_remedy());
@@ -82,9 +83,14 @@ impl Remote {
         Ok(())
     }
 
+    /// In a group, a command may name its bot, and an administrator hears those for others too.
+    fn is_for_us(&self, text: &str) -> Result<bool, Failure> {
+        let named = text.split_whitespace().next().and_then(|command| command.split_once('@'));
+        named.map_or(Ok(true), |(_, bot)| self.telegram.is_named(bot))
+    }
+
     fn answer(&mut self, text: &str, message: &Message) -> Result<String, Error> {
         let (command, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        // In a group, a command may name its bot.
         let command = command.split('@').next().unwrap_or_default().to_lowercase();
         let desk = Desk::open(&self.loops.root, Some(self.loops.home.clone()));
         let order = |order, answer: &str| self.loops.send(&order).map(|()| answer.to_owned());

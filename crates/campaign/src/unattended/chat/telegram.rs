@@ -1,4 +1,4 @@
-//! The two calls of Telegram's Bot API that the loop needs. The token is in every address.
+//! The calls of Telegram's Bot API that the loop needs. The token is in every address.
 
 use std::time::Duration;
 
@@ -43,9 +43,11 @@ struct Reply<T> {
     parameters: Option<Parameters>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Parameters {
     retry_after: Option<u64>,
+    /// A group gets a new id when it becomes a supergroup.
+    migrate_to_chat_id: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -114,13 +116,18 @@ impl Telegram {
         let token = self.base.rsplit("/bot").next().unwrap_or_default();
         let said =
             baba_board::excerpt(&description.unwrap_or_default().replace(token, "****"), 200);
+        let Parameters { retry_after, migrate_to_chat_id } = parameters.unwrap_or_default();
+        let remedy = migrate_to_chat_id.map(|id| format!("; put its new id, {id}, in {CHATS}"));
         Err(Failure {
-            cause: format!("{status} {said}").trim_end().to_owned(),
+            cause: format!("{status} {said}").trim_end().to_owned() + &remedy.unwrap_or_default(),
             is_denial: matches!(status, 401 | 404),
-            retry_after: parameters
-                .and_then(|it| it.retry_after)
-                .map(|s| Duration::from_secs(s.min(LONGEST_WAIT))),
+            retry_after: retry_after.map(|s| Duration::from_secs(s.min(LONGEST_WAIT))),
         })
+    }
+
+    pub fn is_named(&self, name: &str) -> Result<bool, Failure> {
+        let own: Party = self.call("getMe", &json!({}), SEND_TIME)?;
+        Ok(own.username.is_some_and(|own| own.eq_ignore_ascii_case(name)))
     }
 
     /// Asking for `offset` confirms all before it. Waits up to `seconds` for news.

@@ -10,6 +10,7 @@ use crate::run::has;
 
 const OURS: i64 = -100_200_300_400;
 const STRANGER: i64 = 7;
+const UPGRADED: i64 = -9;
 
 #[derive(Default)]
 struct Traffic {
@@ -46,6 +47,14 @@ impl Bot {
                         (body["offset"].as_i64().unwrap(), traffic.updates.len() as i64);
                     let from = if offset < 0 { count + offset } else { offset };
                     json!(traffic.updates[from.clamp(0, count) as usize..])
+                }
+                Some(method) if method.starts_with("getMe") => {
+                    json!({ "id": 1234, "username": "Our_Bot" })
+                }
+                Some(_) if body["chat_id"] == UPGRADED => {
+                    let moved =
+                        json!({ "ok": false, "parameters": { "migrate_to_chat_id": -1009 } });
+                    return reply(400, "", &moved.to_string());
                 }
                 Some(_) if !std::mem::replace(&mut traffic.was_busy, true) => {
                     return reply(
@@ -112,12 +121,13 @@ fn a_listed_chat_starts_a_task_and_closes_it_after_its_packet() {
     let listener = Background::start(&mut bot.attach(command(&project, MAKE, &["--listen"])));
     bot.says("Waiting");
     bot.tell(STRANGER, STRANGER, "/start loop");
+    bot.tell(OURS, 1, "/start@other_bot a");
     bot.ask("/start", "/close ID");
     bot.ask("/close a", "does not wait to be closed");
     bot.ask("/cancel a", "/status");
     bot.ask("/start@our_bot b", "b is next");
     bot.says("Ended: no task is ready");
-    assert_eq!(status(&project, "a"), "planned", "neither the old order nor the stranger's counts");
+    assert_eq!(status(&project, "a"), "planned", "no old order counts, nor one from or for others");
 
     let code = |packet: String| packet.split("/confirm ").nth(1).unwrap()[..6].to_owned();
     let spoilt = code(bot.ask("/close b", "Decision packet for b"));
@@ -163,6 +173,14 @@ fn a_bad_setting_is_refused_without_showing_the_token() {
         has(&refused.stderr, words);
         assert!(!(refused.stdout + &refused.stderr).contains(&token()));
     }
+}
+
+#[test]
+fn a_group_that_became_a_supergroup_is_told_with_its_new_id() {
+    let (project, bot) = (board(&["a"]), Bot::start());
+    let mut command = bot.attach(command(&project, MAKE, &[]));
+    let ran = run(command.env("BABA_TELEGRAM_CHATS", UPGRADED.to_string()));
+    has(&ran.stderr, "put its new id, -1009, in BABA_TELEGRAM_CHATS");
 }
 
 #[test]
