@@ -158,12 +158,7 @@ impl Tested {
         if !matches!(self.ending, Ending::Exit(_)) {
             return Some(last_words(&self.output));
         } else if !task.is_mined() && !task.fail_to_pass.is_empty() {
-            let passed = swe::passed(&self.output);
-            let missing = task
-                .fail_to_pass
-                .iter()
-                .chain(&task.pass_to_pass)
-                .find(|name| !passed.contains(*name))?;
+            let missing = swe::missing(task, &self.output)?;
             return Some(format!("{missing} did not pass: {}", last_words(&self.output)));
         }
         let failed = failures::named(&self.output);

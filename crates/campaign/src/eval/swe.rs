@@ -96,37 +96,76 @@ pub(super) fn test_command(task: &Task, files: &[String]) -> Option<String> {
     }
 }
 
-/// Each test that the output says has passed, under every name by which the lists may know it.
-pub(super) fn passed(output: &str) -> BTreeSet<String> {
-    static FORMATS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        let formats = [
-            r"^(?:PASSED|XFAIL) (.+)$",
-            r"^ *--- PASS: ([^ ]+)",
-            r"^(?:test )?(.+?) \.\.\. (?:ok|expected failure)$",
-        ];
-        formats.iter().filter_map(|format| Regex::new(format).ok()).collect()
-    });
-    let (mut names, mut previous) = (BTreeSet::new(), "");
-    for line in output.lines().map(str::trim_end) {
-        if let Some(name) =
-            FORMATS.iter().find_map(|format| Some(format.captures(line)?.get(1)?.as_str()))
-        {
-            // The lists cut pytest's names at a blank, and have SymPy's without their file.
-            let short =
-                [name.split(' ').next(), name.rsplit("::").next(), name.split(" - ").next()];
-            names.extend(
-                short.into_iter().flatten().filter(|_| name.contains("::")).map(str::to_owned),
-            );
-            // Unittest prints a documented test's name on the line before.
-            let documented =
-                Some(previous).filter(|line| line.ends_with(')') && !line.contains(" ... "));
-            for name in documented.into_iter().chain([name]) {
-                let older =
-                    name.split_once(' ').map(|(test, _)| name.replace(&format!(".{test})"), ")"));
-                names.extend(older.into_iter().chain([name.to_owned()]));
+/// The first test that must pass and did not, by the rules of the benchmark's own grader.
+pub(super) fn missing<'t>(task: &'t Task, output: &str) -> Option<&'t String> {
+    let Outcomes { passed, skipped } = Outcomes::of(output);
+    // Two lists hold this piece of pytest's progress line as the name of a test.
+    let is_kept =
+        |name: &String| passed.contains(name) || skipped.contains(name) || name == "[100%]";
+    let unfixed = task.fail_to_pass.iter().find(|name| !passed.contains(*name));
+    unfixed.or_else(|| task.pass_to_pass.iter().find(|name| !is_kept(name)))
+}
+
+/// Each test is there under every name by which the lists may know it.
+#[derive(Default)]
+struct Outcomes {
+    passed: BTreeSet<String>,
+    skipped: BTreeSet<String>,
+}
+
+impl Outcomes {
+    fn of(output: &str) -> Self {
+        static FORMATS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+            let formats = [
+                r"^(?:PASSED|XFAIL) (.+)$",
+                r"^ *--- PASS: ([^ ]+)",
+                r"^(?:test )?(.+?) \.\.\. +(?:ok|OK|expected failure)$",
+            ];
+            formats.iter().filter_map(|format| Regex::new(format).ok()).collect()
+        });
+        let (mut outcomes, mut previous, mut unfinished) = (Self::default(), "", None);
+        for line in output.lines().map(str::trim_end) {
+            let passed = FORMATS.iter().find_map(|format| format.captures(line)?.get(1));
+            if let Some(name) = passed {
+                outcomes.passed.extend(aliases(name.as_str(), previous));
+                unfinished = None;
+            } else if let Some((name, rest)) = line.split_once(" ... ") {
+                if rest.starts_with("skipped") {
+                    outcomes.skipped.extend(aliases(name, previous));
+                }
+                // What a test prints comes between its name and unittest's verdict.
+                let is_over = rest.starts_with("skipped") || matches!(rest, "FAIL" | "ERROR");
+                unfinished = (!is_over).then_some((name, previous));
+            } else if let Some((name, before)) =
+                unfinished.take_if(|_| matches!(line, "ok" | "FAIL" | "ERROR"))
+                && line == "ok"
+            {
+                outcomes.passed.extend(aliases(name, before));
             }
+            previous = line;
         }
-        previous = line;
+        outcomes
+    }
+}
+
+/// `previous` is the line before the name's.
+fn aliases(name: &str, previous: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    if name.contains("::") {
+        // The lists cut pytest's names at a blank, and have SymPy's without their file.
+        let short = [name.split(' ').next(), name.rsplit("::").next(), name.split(" - ").next()];
+        names.extend(short.into_iter().flatten().map(str::to_owned));
+        // Matplotlib's have its buttons as numbers, and some cut a path to its last part.
+        names.push(name.replace("MouseButton.LEFT", "1").replace("MouseButton.RIGHT", "3"));
+        let path =
+            name.split_once("[/").and_then(|(test, path)| Some((test, path.rsplit_once('/')?.1)));
+        names.extend(path.map(|(test, last)| format!("{test}[/{last}")));
+    }
+    // Unittest prints a documented test's name on the line before.
+    let documented = Some(previous).filter(|line| line.ends_with(')') && !line.contains(" ... "));
+    for name in documented.into_iter().chain([name]) {
+        let older = name.split_once(' ').map(|(test, _)| name.replace(&format!(".{test})"), ")"));
+        names.extend(older.into_iter().chain([name.to_owned()]));
     }
     names
 }
@@ -134,11 +173,31 @@ pub(super) fn passed(output: &str) -> BTreeSet<String> {
 #[test]
 fn passes_are_known_by_the_names_of_the_lists() {
     let output = "PASSED a.py::test_x[b c]\nFAILED a.py::test_y\ntest_z (m.T.test_z) ... ok\ntest_d (m.T.test_d)\nIt adds. ... ok\ntest_f (m.T.test_f) ... FAIL\n";
-    let passed = passed(output);
+    let passed = Outcomes::of(output).passed;
     for name in ["a.py::test_x[b c]", "a.py::test_x[b", "test_z (m.T)", "test_d (m.T)", "It adds."]
     {
         assert!(passed.contains(name), "{name}");
     }
     assert!(!passed.iter().any(|name| name.contains("test_y") || name.contains("test_f")));
     assert_eq!(python_list(r#"['a\'b', "c, d"]"#), Some(vec!["a'b".into(), "c, d".into()]));
+}
+
+#[test]
+fn a_run_is_judged_as_the_benchmarks_grader_would() {
+    let output = "test_a (m.T) ... Internal Server Error: /x/\nTraceback\nok\n\
+                  test_b (m.T) ... noise\nFAIL\nok\ntest_c (m.T) ... skipped 'no database'\n\
+                  PASSED a.py::test_d[/tmp/x/data.txt]\nPASSED a.py::test_e[MouseButton.LEFT]\n";
+    for (name, is_fixed, is_kept) in [
+        ("test_a (m.T)", true, true),
+        ("test_b (m.T)", false, false),
+        ("test_c (m.T)", false, true),
+        ("a.py::test_d[/data.txt]", true, true),
+        ("a.py::test_e[1]", true, true),
+        ("[100%]", false, true),
+    ] {
+        let to_fix = Task { fail_to_pass: vec![name.into()], ..Task::default() };
+        let to_keep = Task { pass_to_pass: vec![name.into()], ..Task::default() };
+        let holds = [&to_fix, &to_keep].map(|task| missing(task, output).is_none());
+        assert_eq!(holds, [is_fixed, is_kept], "{name}");
+    }
 }
