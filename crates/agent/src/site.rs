@@ -91,7 +91,7 @@ impl Host {
             return Ok(Plot { host: self, dir, worktree: Worktree::in_place(&self.git), _lock });
         }
         let worktree = Worktree::open(&self.git, &tree, &dir.join("git"), branch, start).map_err(|error| {
-            let remedy = "the run's branch must not be checked out elsewhere, and no branch may be called just `agent`";
+            let remedy = "git's folder must be writable and have room, the run's branch must not be checked out elsewhere, and no branch may be called just `agent`";
             AgentError::new(format!("the worktree could not be made: {error}"), remedy)
         })?;
         Ok(Plot { host: self, dir, worktree, _lock })

@@ -32,12 +32,18 @@ pub use self::worktree::{Worktree, remove_if_there};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
-    #[error("cannot run git")]
-    Start(#[from] std::io::Error),
+    #[error("cannot run git: {0}")]
+    Start(std::io::Error),
     #[error("git says: {0}")]
     Failed(String),
     #[error("{0} is not a commit in this repository")]
     UnknownRevision(String),
+}
+
+impl From<std::io::Error> for GitError {
+    fn from(cause: std::io::Error) -> Self {
+        Self::Start(cause)
+    }
 }
 
 fn git(root: &Utf8Path) -> Command {

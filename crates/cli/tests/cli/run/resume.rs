@@ -153,3 +153,10 @@ fn a_killed_run_can_be_closed_with_its_work() {
     assert!(report["status"] == "cancelled" && worktrees(&project).is_empty());
     has(on_branch(&project, &report, "calc.py"), "a + b");
 }
+
+#[test]
+fn an_unusable_temporary_folder_is_named() {
+    let (project, model) = (calculator(&[]), Model::start(vec![mend()]));
+    let mut command = command(&project, &model, &["--in-place"]);
+    has(run(command.env("TMPDIR", project.home().join("gone"))).exits(2).stderr, "home/gone");
+}
