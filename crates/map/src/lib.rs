@@ -21,6 +21,7 @@ use baba_repo::{Finding, Snapshot};
 use serde::Serialize;
 
 pub use crate::imports::javascript::{Aliases, by_usual_alias, script_at};
+pub use crate::imports::packages::{Package, Packages};
 pub use entry::{Controller, Method, Model, Route};
 
 use crate::sources::Sources;

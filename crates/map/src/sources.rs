@@ -33,6 +33,7 @@ struct Parsed {
 pub struct Sources<'s> {
     pub snapshot: &'s Snapshot,
     pub apps: &'s [App],
+    project_folders: HashSet<&'s str>,
     /// Sorted by path.
     pub files: Vec<Source<'s>>,
 }
@@ -74,8 +75,13 @@ impl<'s> Sources<'s> {
             let is_candidate = outline.may_route || outline.may_declare;
             Source { path, language, outline, is_candidate, parsed }
         };
-        let mut sources =
-            Self { snapshot, apps, files: listed.into_par_iter().map(look).collect() };
+        let project_folders = apps.iter().map(|app| app.dir.as_str()).collect();
+        let mut sources = Self {
+            snapshot,
+            apps,
+            project_folders,
+            files: listed.into_par_iter().map(look).collect(),
+        };
         for file in sources.files_with_heirs() {
             sources.files[file].is_candidate = true;
         }
@@ -128,10 +134,7 @@ impl<'s> Sources<'s> {
 
     /// The innermost project folder that holds `file`, or the root.
     pub fn project_of(&self, file: &str) -> &'s str {
-        let dirs = self.apps.iter().map(|app| app.dir.as_str());
-        dirs.filter(|dir| path::strip(file, dir).is_some())
-            .max_by_key(|dir| dir.len())
-            .unwrap_or("")
+        path::ancestors(file).find_map(|dir| self.project_folders.get(dir)).copied().unwrap_or("")
     }
 
     /// Parses files in parallel, ahead of their use.

@@ -32,10 +32,8 @@ impl<'a> Imports<'a> {
         }
         let mut stems = self.configured(dir, module);
         stems.extend(by_usual_alias(self.sources.project_of(from), module));
-        for app in self.sources.apps {
-            let rest = app.name.as_ref().and_then(|name| path::strip(module, name));
-            stems.extend(rest.iter().flat_map(|rest| in_project(&app.dir, rest)));
-        }
+        let named = self.projects.starting(module, from);
+        stems.extend(named.flat_map(|(project, rest)| in_project(&project.dir, rest)));
         stems.iter().find_map(|stem| self.script_at(stem))
     }
 

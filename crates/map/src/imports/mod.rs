@@ -1,14 +1,17 @@
 //! From the name in an import to the file that it means.
 
 pub mod javascript;
+pub mod packages;
 mod python;
 mod rust;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use baba_repo::path;
 use baba_syntax::Language;
 
+use self::packages::{Package, Packages};
 use crate::sources::{FileId, Sources};
 
 #[derive(Debug, Clone)]
@@ -22,6 +25,9 @@ pub enum Target {
 
 pub struct Imports<'a> {
     sources: &'a Sources<'a>,
+    /// By the name in their manifests, and by the name that Rust gives it.
+    projects: Packages<()>,
+    python_projects: OnceCell<Packages<()>>,
     /// By folder and name.
     go_declarations: HashMap<(&'a str, &'a str), FileId>,
     /// By file name without its extension.
@@ -42,15 +48,30 @@ impl<'a> Imports<'a> {
                 java_classes.entry(class).or_default().push(file);
             }
         }
-        Self { sources, go_declarations, java_classes, aliases: HashMap::new() }
+        let named = sources.apps.iter().filter_map(|app| Some((app.name.as_ref()?, app)));
+        let projects = named.flat_map(|(name, app)| {
+            let names = [Some(name.clone()), name.contains('-').then(|| name.replace('-', "_"))];
+            let package = || Package { dir: app.dir.clone(), detail: () };
+            names.into_iter().flatten().map(move |name| (name, package()))
+        });
+        Self {
+            sources,
+            projects: projects.collect(),
+            python_projects: OnceCell::new(),
+            go_declarations,
+            java_classes,
+            aliases: HashMap::new(),
+        }
     }
 
     pub fn resolve(&mut self, from: FileId, module: &str) -> Target {
         let source = &self.sources.files[from];
         let found = match source.language {
-            Language::Python => python::resolve(self.sources, source.path, module),
-            Language::Go => return self.go_package(module),
-            Language::Rust => rust::resolve(self.sources, from, module),
+            Language::Python => {
+                python::resolve(self.sources, self.python_projects(), source.path, module)
+            }
+            Language::Go => return self.go_package(source.path, module),
+            Language::Rust => rust::resolve(self.sources, &self.projects, from, module),
             Language::Java => self.java_class(module),
             Language::Ruby | Language::Php => None,
             Language::JavaScript | Language::TypeScript | Language::Tsx => {
@@ -81,14 +102,17 @@ impl<'a> Imports<'a> {
         self.go_declarations.get(&(dir, name)).copied()
     }
 
-    fn go_package(&self, module: &str) -> Target {
-        let own = self.sources.apps.iter().filter_map(|app| {
-            let name = app.name.as_deref().filter(|name| !name.is_empty())?;
-            let dir = path::join(&app.dir, path::strip(module, name)?);
-            self.sources.snapshot.has(&path::join(&app.dir, "go.mod")).then_some((name.len(), dir))
-        });
-        match own.max() {
-            Some((_, dir)) => Target::Folder(dir),
+    fn python_projects(&self) -> &Packages<()> {
+        let sources = self.sources;
+        let under = |dir: &str| sources.files[sources.under(dir)].iter().map(|source| source.path);
+        let dirs = sources.apps.iter().map(|app| app.dir.as_str());
+        self.python_projects.get_or_init(|| Packages::of_python(dirs, under))
+    }
+
+    fn go_package(&self, from: &str, module: &str) -> Target {
+        let is_module = |dir: &str| self.sources.snapshot.has(&path::join(dir, "go.mod"));
+        match self.projects.starting(module, from).find(|(project, _)| is_module(&project.dir)) {
+            Some((project, rest)) => Target::Folder(path::join(&project.dir, rest)),
             None => Target::Library(without_go_version(module).to_owned()),
         }
     }

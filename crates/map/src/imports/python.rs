@@ -1,6 +1,7 @@
 use baba_repo::path;
 
 use super::Target;
+use super::packages::Packages;
 use crate::sources::Sources;
 
 /// Modules known by name, even in the repository that holds their source.
@@ -22,7 +23,12 @@ const LIBRARIES: &[&str] = &[
     "enum",
 ];
 
-pub(super) fn resolve(sources: &Sources<'_>, from: &str, module: &str) -> Option<Target> {
+pub(super) fn resolve(
+    sources: &Sources<'_>,
+    projects: &Packages<()>,
+    from: &str,
+    module: &str,
+) -> Option<Target> {
     let name = module.trim_start_matches('.');
     let relative = name.replace('.', "/");
     let dir = path::parent(from);
@@ -38,7 +44,8 @@ pub(super) fn resolve(sources: &Sources<'_>, from: &str, module: &str) -> Option
     // The search path is not written down anywhere, so try the folders that are likely on it.
     let is_package = |dir: &&str| sources.find(&path::join(dir, "__init__.py")).is_some();
     let (packages, folders): (Vec<_>, Vec<_>) = path::ancestors(dir).partition(is_package);
-    let projects = sources.apps.iter().map(|app| app.dir.as_str());
+    let projects = name.split('.').take(1).flat_map(|first| projects.named(first, from));
+    let projects = projects.map(|project| project.dir.as_str());
     let found = folders
         .into_iter()
         .chain(projects)

@@ -1,13 +1,19 @@
 use baba_repo::path;
 
 use super::Target;
+use super::packages::Packages;
 use crate::sources::{FileId, Sources};
 
 /// Crates known by name, even in the repository that holds their source.
 const LIBRARIES: &[&str] = &["axum", "actix_web"];
 
 /// Resolves the first segment of a path.
-pub(super) fn resolve(sources: &Sources<'_>, from: FileId, root: &str) -> Option<Target> {
+pub(super) fn resolve(
+    sources: &Sources<'_>,
+    projects: &Packages<()>,
+    from: FileId,
+    root: &str,
+) -> Option<Target> {
     let file = sources.files[from].path;
     let found = match root {
         "self" => Some(from),
@@ -15,10 +21,8 @@ pub(super) fn resolve(sources: &Sources<'_>, from: FileId, root: &str) -> Option
         "crate" if matches!(path::name(file), "main.rs" | "lib.rs") => Some(from),
         "crate" => path::ancestors(path::parent(file)).find_map(|dir| crate_root(sources, dir)),
         _ if LIBRARIES.contains(&root) => None,
-        _ => sources.apps.iter().find_map(|app| {
-            let is_named = app.name.as_ref()?.replace('-', "_") == root;
-            is_named.then(|| sources.find(&path::join(&app.dir, "src/lib.rs")))?
-        }),
+        _ => (projects.named(root, file).iter())
+            .find_map(|project| sources.find(&path::join(&project.dir, "src/lib.rs"))),
     };
     found.map(Target::File)
 }

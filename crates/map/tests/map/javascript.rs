@@ -31,6 +31,25 @@ module.exports = function (server) { server.put("/moor", function () {}); };
 }
 
 #[test]
+fn of_two_packages_with_one_name_the_nearer_is_meant() {
+    let apps = ["new/paths", "old/paths"].map(|dir| app(dir, "paths", "express"));
+    let map = map_apps(
+        &apps,
+        r#"
+--- new/paths/index.js
+export const HOME = "/new";
+--- old/paths/index.js
+export const HOME = "/old";
+--- old/api/main.js
+import express from "express";
+import { HOME } from "paths";
+express().get(HOME, (request, reply) => reply.end());
+"#,
+    );
+    map.routes("GET /old");
+}
+
+#[test]
 fn express_follows_aliases_workspaces_and_classes() {
     let apps = [app("api", "api", "express"), app("shared", "@port/shared", "express")];
     map_apps(

@@ -1,9 +1,9 @@
 //! A Go package is a folder, less the files that name another package.
 
+use baba_map::{Package, Packages};
 use baba_repo::path;
 use rustc_hash::FxHashSet;
 
-use super::packages::{Package, Packages};
 use super::{defining_in, folder, manifests};
 use crate::extract::program::{Space, TOP};
 use crate::resolve::typed::Resolver;

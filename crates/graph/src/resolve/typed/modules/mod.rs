@@ -1,16 +1,15 @@
 //! From the path in an import to the module that it means, by each language's rules.
 
 mod go;
-mod packages;
 mod python;
 mod rust;
 mod script;
 
 use std::sync::OnceLock;
 
+use baba_map::Packages;
 use baba_repo::path;
 
-use self::packages::Packages;
 use super::Resolver;
 use super::value::{Place, Value};
 use crate::extract::program::TOP;

@@ -1,10 +1,8 @@
 //! Python's search path is written nowhere, so the folders that are likely on it are tried.
 
-use std::collections::BTreeSet;
-
+use baba_map::{Package, Packages};
 use baba_repo::path;
 
-use super::packages::Package;
 use super::{files_under, folder, module};
 use crate::FileId;
 use crate::resolve::typed::Resolver;
@@ -29,19 +27,8 @@ impl<'g> Resolver<'g> {
                 files.filter(|it| matches!(it.name(), "pyproject.toml" | "setup.py" | "manage.py"));
             let mut projects: Vec<_> = manifests.map(|it| path::parent(&it.path)).collect();
             projects.dedup();
-            let mut by_name = Vec::new();
-            for project in projects {
-                let inside = files_under(graph, project).filter_map(|file| {
-                    let rest = path::strip(graph.path(file), project)?;
-                    Some([Some(rest), rest.strip_prefix("src/")])
-                });
-                let names = inside.flatten().filter_map(|rest| rest?.split(['/', '.']).next());
-                for name in names.collect::<BTreeSet<_>>() {
-                    by_name
-                        .push((name.to_owned(), Package { dir: project.to_owned(), detail: () }));
-                }
-            }
-            by_name.into_iter().collect()
+            let under = |dir: &str| files_under(graph, dir).map(|file| graph.path(file));
+            Packages::of_python(projects.into_iter(), under)
         });
         by_name.named(first_name, graph.path(from))
     }

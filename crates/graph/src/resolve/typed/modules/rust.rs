@@ -1,10 +1,10 @@
 //! Rust's tree of modules, which is found from a file upwards so that no crate is read whole.
 
+use baba_map::{Package, Packages};
 use baba_repo::path;
 use rustc_hash::FxHashSet;
 use toml_edit::DocumentMut;
 
-use super::packages::{Package, Packages};
 use super::{manifests, module};
 use crate::extract::program::{Expr, ScopeKind, Space, TOP};
 use crate::languages::Family;

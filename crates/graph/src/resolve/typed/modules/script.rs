@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use baba_map::{Aliases, by_usual_alias, script_at};
+use baba_map::{Aliases, Package, Packages, by_usual_alias, script_at};
 use baba_repo::path;
 use serde_json::Value;
 
 use super::manifests;
-use super::packages::{Package, Packages};
 use crate::resolve::shared::Shared;
 use crate::{FileId, Graph};
 
@@ -44,39 +43,37 @@ fn leaves(entry: &Value) -> Vec<&str> {
     }
 }
 
-impl Manifest {
-    fn parse(dir: &str, text: &str) -> Option<Self> {
-        Some(Self { dir: dir.to_owned(), detail: serde_json::from_str(text).ok()? })
-    }
+fn manifest(dir: &str, text: &str) -> Option<Manifest> {
+    Some(Manifest { dir: dir.to_owned(), detail: serde_json::from_str(text).ok()? })
+}
 
-    /// Where `rest`, the part of an import after the package's name, may be. Sources come first.
-    fn places(&self, rest: &str) -> Vec<String> {
-        let exports = &self.detail["exports"];
-        let mut named: Vec<String> = Vec::new();
-        for (key, entry) in exports.as_object().into_iter().flatten() {
-            let Some(key) = key.strip_prefix('.').map(|key| key.trim_start_matches('/')) else {
-                continue;
-            };
-            let part = match key.split_once('*') {
-                Some((start, end)) => rest.strip_prefix(start).and_then(|it| it.strip_suffix(end)),
-                None => Some("").filter(|_| key == rest),
-            };
-            named.extend(
-                part.into_iter()
-                    .flat_map(|part| leaves(entry).into_iter().map(|it| it.replace('*', part))),
-            );
-        }
-        if rest.is_empty() {
-            let fields = ["source", "module", "main"].map(|field| &self.detail[field]);
-            named.extend([exports].into_iter().chain(fields).flat_map(leaves).map(str::to_owned));
-        }
-        let unbuilt = named.iter().filter_map(|file| {
-            let (output, inside) = file.trim_start_matches("./").split_once('/')?;
-            matches!(output, "dist" | "build" | "lib" | "out").then(|| path::join("src", inside))
-        });
-        let all = [path::join("src", rest)].into_iter().chain(unbuilt).chain(named.iter().cloned());
-        all.chain([rest.to_owned()]).filter_map(|it| path::resolve(&self.dir, &it)).collect()
+/// Where `rest`, the part of an import after the package's name, may be. Sources come first.
+fn places(package: &Manifest, rest: &str) -> Vec<String> {
+    let exports = &package.detail["exports"];
+    let mut named: Vec<String> = Vec::new();
+    for (key, entry) in exports.as_object().into_iter().flatten() {
+        let Some(key) = key.strip_prefix('.').map(|key| key.trim_start_matches('/')) else {
+            continue;
+        };
+        let part = match key.split_once('*') {
+            Some((start, end)) => rest.strip_prefix(start).and_then(|it| it.strip_suffix(end)),
+            None => Some("").filter(|_| key == rest),
+        };
+        named.extend(
+            part.into_iter()
+                .flat_map(|part| leaves(entry).into_iter().map(|it| it.replace('*', part))),
+        );
     }
+    if rest.is_empty() {
+        let fields = ["source", "module", "main"].map(|field| &package.detail[field]);
+        named.extend([exports].into_iter().chain(fields).flat_map(leaves).map(str::to_owned));
+    }
+    let unbuilt = named.iter().filter_map(|file| {
+        let (output, inside) = file.trim_start_matches("./").split_once('/')?;
+        matches!(output, "dist" | "build" | "lib" | "out").then(|| path::join("src", inside))
+    });
+    let all = [path::join("src", rest)].into_iter().chain(unbuilt).chain(named.iter().cloned());
+    all.chain([rest.to_owned()]).filter_map(|it| path::resolve(&package.dir, &it)).collect()
 }
 
 impl Layout {
@@ -87,16 +84,16 @@ impl Layout {
             let stem = path::resolve(dir, specifier)?;
             let package = || {
                 let file = graph.snapshot.get(&path::join(&stem, "package.json"))?;
-                Manifest::parse(&stem, &graph.snapshot.read(&file.path).ok()?)
+                manifest(&stem, &graph.snapshot.read(&file.path).ok()?)
             };
-            return find(graph, &stem).or_else(|| first(package()?.places("")));
+            return find(graph, &stem).or_else(|| first(places(&package()?, "")));
         }
         let aliases =
             |dir: &str| self.aliases.get(dir, || Aliases::of(graph.snapshot, dir).map(Arc::new));
         let configured = path::ancestors(dir).find_map(aliases);
         let in_package = || {
             let mut named = self.packages(graph).starting(specifier, graph.path(from));
-            named.find_map(|(package, rest)| first(package.places(rest)))
+            named.find_map(|(package, rest)| first(places(package, rest)))
         };
         let is_project = |dir: &&str| graph.snapshot.has(&path::join(dir, "package.json"));
         (configured.and_then(|aliases| first(aliases.apply(specifier))))
@@ -111,7 +108,7 @@ impl Layout {
 
     fn packages(&self, graph: &Graph<'_>) -> &Packages<Value> {
         let package = |(dir, text): (&str, String)| {
-            let package = Manifest::parse(dir, &text)?;
+            let package = manifest(dir, &text)?;
             Some((package.detail["name"].as_str()?.to_owned(), package))
         };
         self.packages.get_or_init(|| manifests(graph, "package.json").filter_map(package).collect())

@@ -1,21 +1,21 @@
 //! The packages of a repository, by the name that imports use.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 
 use baba_repo::path;
-use rustc_hash::FxHashMap;
 
-pub(super) struct Package<T> {
+pub struct Package<T> {
     pub dir: String,
     pub detail: T,
 }
 
 /// Two workspaces in one repository, or a copy of one, may use the same names.
-pub(super) struct Packages<T>(FxHashMap<String, Vec<Package<T>>>);
+pub struct Packages<T>(HashMap<String, Vec<Package<T>>>);
 
 impl<T> FromIterator<(String, Package<T>)> for Packages<T> {
     fn from_iter<I: IntoIterator<Item = (String, Package<T>)>>(all: I) -> Self {
-        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        let mut by_name = HashMap::<_, Vec<_>>::default();
         all.into_iter().for_each(|(name, package)| by_name.entry(name).or_default().push(package));
         Self(by_name)
     }
@@ -24,6 +24,25 @@ impl<T> FromIterator<(String, Package<T>)> for Packages<T> {
 /// How many folders two paths start with in common.
 fn shared_folders(dir: &str, file: &str) -> usize {
     dir.split('/').zip(path::parent(file).split('/')).take_while(|(a, b)| a == b).count()
+}
+
+impl Packages<()> {
+    /// Python projects, by each top-level module or package among the paths `under` their folders.
+    pub fn of_python<'a, Paths: Iterator<Item = &'a str>>(
+        projects: impl Iterator<Item = &'a str>,
+        under: impl Fn(&str) -> Paths,
+    ) -> Self {
+        let offered = |dir: &'a str| {
+            let inside = under(dir).filter_map(|file| path::strip(file, dir));
+            let inside = inside.flat_map(|rest| [Some(rest), rest.strip_prefix("src/")]);
+            let names: BTreeSet<_> =
+                inside.filter_map(|rest| rest?.split(['/', '.']).next()).collect();
+            names
+                .into_iter()
+                .map(|name| (name.to_owned(), Package { dir: dir.to_owned(), detail: () }))
+        };
+        projects.flat_map(offered).collect()
+    }
 }
 
 impl<T> Packages<T> {
