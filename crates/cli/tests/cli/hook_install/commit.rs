@@ -99,6 +99,19 @@ fn a_project_in_a_sub_folder_of_a_linked_work_tree_checks_only_itself() {
 }
 
 #[test]
+fn a_moved_project_s_line_replaces_its_old_one() {
+    let project = committed(&[("it's old/matryoshka.toml", ""), ("other/matryoshka.toml", "")]);
+    for folder in ["it's old", "other"] {
+        project.json(&["-C", folder, "hook", "install"]);
+    }
+    project.git(&["mv", "it's old", "new"]);
+    let result = project.json(&["-C", "new", "hook", "install"]);
+    assert!(result["remaining"].to_string().contains("it's old"), "{result}");
+    let hook = project.read(HOOK);
+    assert!(hook.contains("./new") && hook.contains("./other") && !hook.contains(" old"), "{hook}");
+}
+
+#[test]
 fn where_it_is_not_safe_to_write_the_line_is_printed() {
     type Prepare = fn(&Project);
     let cases: [(Prepare, &str); 7] = [

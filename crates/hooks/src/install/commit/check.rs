@@ -18,6 +18,17 @@ impl Check {
         Self { folder, commands: COMMANDS }
     }
 
+    /// The check of a sub-folder, if `line` is exactly what we write or once wrote for it.
+    pub fn of_line(line: &str) -> Option<Self> {
+        let (folder, _) = line.split_once("baba -C './")?.1.split_once("' wrap ")?;
+        let check = Self::new(folder.replace(r"'\''", "'"));
+        Some(check.earlier_in(line).unwrap_or(check)).filter(|check| check.line() == line)
+    }
+
+    pub fn folder(&self) -> &str {
+        &self.folder
+    }
+
     /// The check of an earlier release, which ran fewer commands, if that is what `text` holds.
     pub fn earlier_in(&self, text: &str) -> Option<Self> {
         let earlier = |count| Self { folder: self.folder.clone(), commands: &COMMANDS[..count] };

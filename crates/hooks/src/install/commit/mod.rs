@@ -184,6 +184,19 @@ impl CommitCheck {
         Ok(())
     }
 
+    /// Takes out the lines of folders that are gone, each of which prints an error at every commit.
+    /// Returns those folders.
+    fn remove_stale(&self, route: &Route, plan: &mut Plan) -> Vec<String> {
+        let script = self.peek(route.file());
+        let stale =
+            script::checks_in(&script).filter(|check| !self.top.join(check.folder()).exists());
+        let remove = |check: Check| {
+            let file = self.reach(route.file(), plan).ok()?;
+            script::remove(&check, &file, plan).ok().map(|()| check.folder().to_owned())
+        };
+        stale.filter_map(remove).collect()
+    }
+
     /// Whether there is a git repository or a hook manager to run it.
     pub fn has_place(&self) -> bool {
         self.route().is_some()
@@ -204,6 +217,14 @@ impl CommitCheck {
                 self.check.line()
             ));
             return Placement::Missing;
+        }
+        // Only beside a new line, as after a move: otherwise the folder may be on another branch.
+        if is_missing {
+            notes.extend(self.remove_stale(&route, plan).iter().map(|folder| {
+                format!(
+                    "The pre-commit check of {folder} goes, as that folder has. If another branch has it, run `baba hook install` there."
+                )
+            }));
         }
         // Where it cannot be replaced, the earlier line goes on working.
         let _ = self.upgrade(&route, snapshot, plan);

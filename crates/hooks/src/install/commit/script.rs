@@ -40,6 +40,11 @@ pub(super) fn add(check: &Check, file: &str, plan: &mut Plan) -> Result<(), Obst
     Ok(plan.write(file, &lines.concat())?)
 }
 
+/// The checks of sub-folders that we have put in `script`.
+pub(super) fn checks_in(script: &str) -> impl Iterator<Item = Check> {
+    script.lines().filter_map(|line| Check::of_line(line.trim_end().strip_suffix(MARK)?))
+}
+
 pub(super) fn remove(check: &Check, file: &str, plan: &mut Plan) -> Result<(), Obstacle> {
     let script = plan.read(file)?.unwrap_or_default();
     let is_ours = |line: &str| line.trim_end().ends_with(MARK) && check.is_in(line);
