@@ -65,7 +65,7 @@ impl Reply {
         }))
     }
 
-    /// Cursor blocks on a field that it does not know, and Copilot has none for this.
+    /// Cursor and Copilot have no field for this.
     pub fn shows_notices(&self, payload: &Payload) -> bool {
         !self.notices.is_empty() && !matches!(payload.dialect, Dialect::Cursor | Dialect::Copilot)
     }
@@ -98,7 +98,7 @@ fn cursor_goes_on(payload: &Payload) -> Value {
 fn can_ask(payload: &Payload) -> bool {
     match payload.dialect {
         Dialect::Codex | Dialect::Gemini => false,
-        Dialect::Cursor => matches!(&*payload.name, "beforeShellExecution" | "beforeMCPExecution"),
+        Dialect::Cursor => payload.name == "beforeShellExecution",
         Dialect::Claude | Dialect::Copilot | Dialect::VsCode => true,
     }
 }

@@ -60,7 +60,7 @@ pub const FORMATS: &[Format] = &[
         needs_version: true,
         gates: "beforeShellExecution beforeMCPExecution preToolUse beforeReadFile",
         feedback: "afterFileEdit postToolUse afterShellExecution stop afterAgentResponse",
-        tools: "Shell Read Write Grep Delete Task",
+        tools: "Shell Read Write Grep Delete Task List ReadLints Fetch WebFetch WebSearch ComputerUse RecordScreen",
     },
     Format {
         file: ".github/hooks/*.json",
@@ -192,7 +192,10 @@ fn action(handler: &Value) -> Action {
             None => Action::Malformed("lacks the field that its type needs"),
         };
     }
-    match (text(handler, "command").or_else(|| text(handler, "bash")), handler["args"].as_array()) {
+    match (
+        ["command", "bash", "exec"].iter().find_map(|key| text(handler, key)),
+        handler["args"].as_array(),
+    ) {
         _ if kind != "command" => Action::Malformed("has an unknown `type`"),
         (Some(program), Some(arguments)) => {
             // Double quotes leave the variables that the client would fill in to the shell.
@@ -265,5 +268,33 @@ impl Handler {
         self.condition.is_some()
             || self.matcher.is_some() && !self.sees("ls")
             || self.event == "beforeMCPExecution"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn handler(dialect: Dialect, entry: &Value) -> Handler {
+        let format = FORMATS.iter().find(|format| format.dialect == Some(dialect)).unwrap();
+        let settings = json!({ "version": 1, "hooks": { "preToolUse": [entry] } });
+        format.handlers(&settings).unwrap().remove(0)
+    }
+
+    #[test]
+    fn copilot_s_exec_is_a_command() {
+        let handler = handler(Dialect::Copilot, &json!({ "exec": "./gate", "args": ["a b"] }));
+        assert_eq!(handler.action, Action::Command(r#""./gate" "a b""#.into()));
+    }
+
+    #[test]
+    fn a_matcher_for_cursor_s_fetch_is_not_dead() {
+        let is_dead = |matcher| {
+            let entry = json!({ "command": "./gate", "matcher": matcher });
+            handler(Dialect::Cursor, &entry).dead_matcher().is_some()
+        };
+        assert_eq!(["Fetch", "Bash"].map(is_dead), [false, true]);
     }
 }

@@ -36,6 +36,13 @@ impl<'a> Fields<'a> {
         self.get(keys).unwrap_or_else(|| self.text(keys).into_iter().collect())
     }
 
+    /// The objects in the list at `key`.
+    pub fn objects(&self, key: &str) -> Vec<Self> {
+        let items = self.0.get(key).and_then(|&list| serde_json::from_str(list.get()).ok());
+        let items: Vec<&'a RawValue> = items.unwrap_or_default();
+        items.into_iter().filter_map(|item| Self::parse(item.get())).collect()
+    }
+
     /// The JSON of an object, which some clients send inside a string.
     pub fn inner(&self, keys: &[&str]) -> Option<String> {
         self.text(keys)

@@ -93,6 +93,7 @@ impl Payload {
         let dialect = match registered {
             _ if fields.has("cursor_version") => Dialect::Cursor,
             Dialect::Claude if fields.has("toolName") => Dialect::Copilot,
+            Dialect::Claude if is_vs_codes_stop(named.as_deref(), &fields) => Dialect::VsCode,
             Dialect::Copilot if named.is_some() && !fields.has("toolName") => Dialect::VsCode,
             registered => registered,
         };
@@ -107,6 +108,15 @@ impl Payload {
             projects: fields.texts(&["workspace_roots"]),
         })
     }
+}
+
+/// The one event for which VS Code does not take Claude Code's answer. Claude Code sends its
+/// permission mode and no time, and Copilot CLI sends a reason.
+fn is_vs_codes_stop(name: Option<&str>, fields: &Fields<'_>) -> bool {
+    name == Some("Stop")
+        && fields.has("timestamp")
+        && !fields.has("permission_mode")
+        && !fields.has("stop_reason")
 }
 
 /// Copilot does not say which event it is.

@@ -1,5 +1,7 @@
 //! The clients' tools, as the calls that the guard judges. A new tool is a name in the table.
 
+use std::collections::BTreeSet;
+
 use baba_guard::{Call, Shell};
 
 use crate::Dialect;
@@ -26,10 +28,14 @@ impl ToolUse {
 enum Kind {
     Shell,
     PowerShell,
+    Task,
     Read,
     ReadMany,
     Search,
     Write,
+    WriteMany,
+    /// Reads or writes, as its `command` says.
+    Editor,
     Delete,
     Patch,
 }
@@ -37,15 +43,20 @@ enum Kind {
 /// In lower case.
 #[rustfmt::skip]
 const TOOLS: &[(Kind, &[&str])] = &[
-    (Kind::Shell, &["bash", "shell", "monitor", "run_shell_command", "run_in_terminal", "exec_command"]),
+    (Kind::Shell, &[
+        "bash", "shell", "monitor", "run_shell_command", "run_in_terminal", "send_to_terminal", "exec_command",
+    ]),
     (Kind::PowerShell, &["powershell"]),
+    (Kind::Task, &["create_and_run_task"]),
     (Kind::Read, &["read", "read_file", "view"]),
     (Kind::ReadMany, &["read_many_files"]),
     (Kind::Search, &["grep", "rg", "grep_search", "search_file_content"]),
     (Kind::Write, &[
         "write", "edit", "multiedit", "notebookedit", "write_file", "replace", "create", "create_file",
-        "strreplace", "replace_string_in_file", "insert_edit_into_file",
+        "strreplace", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file",
     ]),
+    (Kind::WriteMany, &["multi_replace_string_in_file"]),
+    (Kind::Editor, &["str_replace_editor"]),
     (Kind::Delete, &["delete"]),
     (Kind::Patch, &["apply_patch"]),
 ];
@@ -69,29 +80,58 @@ pub(crate) fn read(dialect: Dialect, payload: &Fields<'_>) -> ToolUse {
             let call = |command| Call::Shell { command, shell: Shell::PowerShell };
             input.text(&["command"]).map(call).into_iter().collect()
         }
+        Some(Kind::Task) => task(dialect, &input).into_iter().collect(),
         Some(Kind::Read) => file().map(Call::Read).collect(),
         Some(Kind::ReadMany) => {
             input.texts(&["include", "paths"]).into_iter().map(Call::Read).collect()
         }
         Some(Kind::Search) => search(&input),
-        // Copilot calls a patch `Edit` when it speaks Claude Code's dialect.
+        // In Claude Code's dialect, Copilot calls both its editor and a patch `Edit`.
+        Some(Kind::Editor | Kind::Write) if input.text(&["command"]).as_deref() == Some("view") => {
+            file().map(Call::Read).collect()
+        }
         Some(Kind::Write) if file().next().is_none() => patch(),
-        Some(Kind::Write) => file().map(Call::Write).collect(),
+        Some(Kind::Editor | Kind::Write) => file().map(Call::Write).collect(),
+        Some(Kind::WriteMany) => {
+            let edits = input.objects("replacements");
+            let files: BTreeSet<_> = edits.iter().filter_map(|edit| edit.text(FILE)).collect();
+            files.into_iter().map(Call::Write).collect()
+        }
         Some(Kind::Delete) => file().map(Call::Delete).collect(),
         Some(Kind::Patch) => patch(),
     };
-    let dir = input.text(&["dir_path", "working_directory", "workdir", "directory", "cwd"]);
-    ToolUse { calls, dir: dir.filter(|_| matches!(kind, Some(Kind::Shell | Kind::PowerShell))) }
+    let dir = match kind {
+        Some(Kind::Shell | Kind::PowerShell) => {
+            input.text(&["dir_path", "working_directory", "workdir", "directory", "cwd"])
+        }
+        Some(Kind::Task) => input.text(&["workspaceFolder"]),
+        _ => None,
+    };
+    ToolUse { calls, dir }
 }
 
 pub(crate) fn shell(dialect: Dialect, input: &Fields<'_>) -> Option<Call> {
-    let command = input.text(&["command", "cmd"]).or_else(|| {
-        let words: Vec<String> = input.get(&["command"])?;
-        shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).ok()
-    })?;
+    let command = input.text(&["command", "cmd"]);
+    let command = command.or_else(|| joined(&input.get::<Vec<String>>(&["command"])?))?;
+    Some(in_own_shell(dialect, command))
+}
+
+/// VS Code's task: a line for the shell, and arguments that are quoted for it.
+fn task(dialect: Dialect, input: &Fields<'_>) -> Option<Call> {
+    let json = input.inner(&["task"])?;
+    let task = Fields::parse(&json)?;
+    let line = format!("{} {}", task.text(&["command"])?, joined(&task.texts(&["args"]))?);
+    Some(in_own_shell(dialect, line.trim_end().to_owned()))
+}
+
+fn joined(words: &[String]) -> Option<String> {
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).ok()
+}
+
+fn in_own_shell(dialect: Dialect, command: String) -> Call {
     // On Windows these two bring a bash, and the others use the system's shell.
     let has_bash = !cfg!(windows) || matches!(dialect, Dialect::Claude | Dialect::Copilot);
-    Some(Call::Shell { command, shell: if has_bash { Shell::Posix } else { Shell::PowerShell } })
+    Call::Shell { command, shell: if has_bash { Shell::Posix } else { Shell::PowerShell } }
 }
 
 fn search(input: &Fields<'_>) -> Vec<Call> {

@@ -116,6 +116,78 @@ fn ask_becomes_deny_where_the_client_cannot_ask() {
 }
 
 #[test]
+fn cursor_runs_an_mcp_call_that_is_asked_about_so_it_is_refused() {
+    let project = project();
+    project.write("matryoshka.toml", "[guard]\nmcp_servers = []\n");
+    let user = project.home().join(".config/matryoshka");
+    std::fs::create_dir_all(&user).unwrap();
+    std::fs::write(user.join("config.toml"), "[guard.rules]\nmcp-server = 'ask'\n").unwrap();
+    let named = tool("claude", true, "mcp__billing__pay", json!({}));
+    assert_eq!(decide(&project, "claude", named), "ask");
+    let call = json!({ "hook_event_name": "beforeMCPExecution", "mcp_server_name": "billing" });
+    assert_eq!(decide(&project, "cursor", call), "deny");
+}
+
+#[test]
+fn vs_code_s_other_ways_to_edit_and_to_run_are_judged() {
+    let project = project();
+    let decide = |name, input| {
+        decision("claude", &answer(&project, &["copilot"], tool("claude", true, name, input)))
+    };
+    for (file, expected) in [("matryoshka.toml", "deny"), ("src/new.py", "none")] {
+        let edits = json!([{ "filePath": "src/app.py" }, 7, { "filePath": file }]);
+        assert_eq!(
+            decide("multi_replace_string_in_file", json!({ "replacements": edits })),
+            expected
+        );
+        assert_eq!(decide("edit_notebook_file", json!({ "filePath": file })), expected);
+    }
+    for (command, expected) in [(FORCE_PUSH, "deny"), ("y", "none")] {
+        assert_eq!(decide("send_to_terminal", json!({ "id": "1", "command": command })), expected);
+        assert_eq!(
+            decide("create_and_run_task", json!({ "task": { "command": command } })),
+            expected
+        );
+    }
+    let task = json!({ "command": "rm -rf", "args": ["../.git"] });
+    let input = json!({ "workspaceFolder": project.root().join("src"), "task": task });
+    assert_eq!(decide("create_and_run_task", input), "deny");
+}
+
+#[test]
+fn copilot_s_editor_reads_or_writes_as_its_command_says() {
+    let project = project();
+    for (client, name) in [("copilot", "str_replace_editor"), ("claude", "Edit")] {
+        let call = |command, path| {
+            let input = json!({ "command": command, "path": path });
+            decide(&project, client, tool(client, true, name, input))
+        };
+        let decisions = [
+            call("view", ".env"),
+            call("view", "matryoshka.toml"),
+            call("create", "matryoshka.toml"),
+        ];
+        assert_eq!(decisions, ["deny", "none", "deny"], "{name}");
+    }
+}
+
+#[test]
+fn vs_code_is_sent_back_through_claude_code_s_settings_too() {
+    for (field, is_vs_code) in [("transcript_path", true), ("permission_mode", false)] {
+        let project = project();
+        project.write("users.py", QUERY);
+        let edits = json!({ "replacements": [{ "filePath": "users.py" }] });
+        let edit = tool("claude", false, "multi_replace_string_in_file", edits);
+        assert!(answer(&project, &["claude"], edit).to_string().contains("users.py:2"));
+        let stop =
+            json!({ "hook_event_name": "Stop", "timestamp": "2026-01-01T00:00:00Z", field: "" });
+        let stopped = answer(&project, &["claude"], stop);
+        assert_eq!(stopped["decision"], "block");
+        assert_eq!(stopped["hookSpecificOutput"]["decision"] == "block", is_vs_code, "{stopped}");
+    }
+}
+
+#[test]
 fn file_tools_are_judged() {
     let project = project();
     for (client, name, key, refused, allowed) in [

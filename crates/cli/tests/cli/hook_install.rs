@@ -222,6 +222,25 @@ fn what_would_keep_the_hooks_from_running_is_said() {
 }
 
 #[test]
+#[cfg(unix)]
+fn copilot_s_own_switch_and_a_link_that_cursor_refuses_are_said() {
+    let off = (".github/copilot/settings.json", "{\"disableAllHooks\": true}");
+    let project = depot(&[off, ("tools/hooks.json", "{}")]);
+    project.link(".cursor/hooks.json", "../tools/hooks.json");
+    let remaining = install(&project, &["--targets", "cursor,copilot"])["remaining"].to_string();
+    assert!(remaining.contains(off.0) && remaining.contains("through a link"), "{remaining}");
+}
+
+#[test]
+fn copilot_s_entry_without_a_shell_gets_no_second() {
+    let own = json!([{ "type": "command", "exec": "baba", "args": ["hook", "copilot"] }]);
+    let text = json!({ "version": 1, "hooks": { "preToolUse": own } }).to_string();
+    let project = depot(&[(FILES[4].1, &text)]);
+    install(&project, &["--targets", "copilot"]);
+    assert_eq!(settings(&project, FILES[4].1)["hooks"]["preToolUse"], own);
+}
+
+#[test]
 fn fix_reaches_the_top_level_and_a_fresh_clone_is_up_to_date() {
     let project = depot(&[]);
     project.commit();

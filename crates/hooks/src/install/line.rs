@@ -10,7 +10,7 @@ const NOTICE: &str =
     "baba is not installed or too old, so the guardrails of this repository are off";
 const PROGRAMS: [&str; 3] = ["baba", "matryoshka", "bbyg"];
 /// The keys of a handler that may hold a line.
-pub(super) const KEYS: [&str; 4] = ["command", "commandWindows", "bash", "powershell"];
+pub(super) const KEYS: [&str; 5] = ["command", "commandWindows", "bash", "powershell", "exec"];
 
 /// One call of `baba hook`, and what is said instead when it fails.
 struct Call {

@@ -9,7 +9,6 @@ use super::{Obstacle, line, step_back};
 
 const HOOKS: &str = "hooks";
 const VERSION: &str = "version";
-const CLAUDE_LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 fn open(plan: &mut Plan, file: &str) -> Result<Document, Obstacle> {
     Ok(Document::parse(&plan.read(file)?.unwrap_or_default())?)
@@ -91,10 +90,24 @@ impl Wiring {
 
     /// What to do about a setting that keeps the client from running any hook.
     pub fn switched_off(&self, plan: &Plan) -> Option<String> {
-        let local = (self.form == Form::Claude).then_some(CLAUDE_LOCAL_SETTINGS);
+        if self.form == Form::Cursor
+            && plan.real_path(self.file).is_ok_and(|real| real != self.file)
+        {
+            return Some(format!(
+                "Make {} a file of its own: Cursor loads no hooks through a link.",
+                self.file
+            ));
+        }
+        let others: &[&str] = match self.form {
+            Form::Claude => &[".claude/settings.local.json"],
+            Form::Copilot => {
+                &[".github/copilot/settings.local.json", ".github/copilot/settings.json"]
+            }
+            _ => &[],
+        };
         // Only looked at, so a client that saves these meanwhile does not spoil the plan.
         let mut plan = plan.clone();
-        local.into_iter().chain([self.file]).find_map(|file| {
+        others.iter().copied().chain([self.file]).find_map(|file| {
             let document = open(&mut plan, file).ok()?;
             let (parent, key, off) = match self.form {
                 Form::Gemini => (document.top.object_value("hooksConfig")?, "enabled", false),
