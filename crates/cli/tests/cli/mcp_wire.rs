@@ -196,3 +196,13 @@ fn files_that_ruler_generates_are_left_to_it() {
     assert!(project.baba(&["mcp", "wire"]).exits(2).stdout.contains("ruler"));
     assert!(!project.has(".mcp.json"));
 }
+
+#[test]
+fn copilot_s_target_says_what_its_cli_needs() {
+    let project = depot(&[]);
+    let is_said = |targets| {
+        let report = project.json(&["mcp", "wire", "--targets", targets]);
+        report["remaining"].to_string().contains("Copilot CLI reads .mcp.json")
+    };
+    assert!(is_said("copilot") && !is_said("copilot,claude"));
+}

@@ -92,6 +92,9 @@ pub fn add(
             ));
         }
     }
+    if request.targets.contains(&Client::Copilot) && !writer.plan.exists(".mcp.json") {
+        remaining.push("Only VS Code reads .vscode/mcp.json. Copilot CLI reads .mcp.json, which `--targets claude` writes.".into());
+    }
     Ok(Installation { plan: writer.plan, skipped: writer.skipped, remaining })
 }
 
