@@ -38,6 +38,11 @@ pub const ZED_ORDER: &[&str] = &[
     "GEMINI.md",
 ];
 
+/// How many `@path` imports deep each client goes.
+pub const CLAUDE_IMPORT_DEPTH: usize = 4;
+pub const GEMINI_IMPORT_DEPTH: usize = 5;
+pub const COPILOT_IMPORT_DEPTH: usize = 8;
+
 /// Where a client keeps its rules, and how their names must end.
 #[derive(Debug, Clone, Copy)]
 pub struct RuleFolder {
@@ -112,10 +117,13 @@ pub(crate) fn write_rules(
             let list: Vec<_> = skill.globs.iter().map(|glob| format!("\"{glob}\"")).collect();
             let header = form.header.replace("{list}", &format!("[{}]", list.join(", ")));
             let header = header.replace("{joined}", &skill.globs.join(","));
-            let rule = format!(
-                "---\n{header}\n---\n\nRead `{}` before changing these files.\n",
-                skill.path()
-            );
+            let files = match form.client {
+                // Since version 4 it loads every rule, and drops the header.
+                Some(Client::Cline) => markdown::code_list(&skill.globs),
+                _ => "these files".to_owned(),
+            };
+            let rule =
+                format!("---\n{header}\n---\n\nRead `{}` before changing {files}.\n", skill.path());
             let file = format!("{}/{}{}", form.folder.dir, skill.topic.name(), form.folder.suffix);
             writer.generate(&file, &rule, Refresh::IfUntouched)?;
         }

@@ -13,6 +13,13 @@ pub fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
+/// `run` as a code span. `None` if a quoted name in it has a control character, which no span can show.
+pub(crate) fn command(run: &str) -> Option<String> {
+    let without_escapes = run.replace(r"'\''", "");
+    let mut quoted = without_escapes.split('\'').skip(1).step_by(2);
+    (!quoted.any(|name| name.contains(char::is_control))).then(|| code(run))
+}
+
 pub fn code_list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     items.into_iter().map(|item| code(item.as_ref())).collect::<Vec<_>>().join(", ")
 }

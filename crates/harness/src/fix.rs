@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use baba_guides::{
     HARD_LIMIT, Loaded, Migration, Moved, Request, Skipped, TARGET_TOKENS, Writer, Written,
 };
-use baba_repo::plan::Change;
+use baba_repo::plan::{Action, Change};
 use baba_repo::settings::{FixSettings, FormatError, Part};
 use baba_repo::state::StateDir;
-use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, ledger, settings};
+use baba_repo::{Ledger, Plan, PlanError, Settings, Snapshot, ledger, path, settings};
 use baba_score::{Assessment, Config};
 
 use crate::{Survey, ci, gitignore, hooks, report, wire};
@@ -201,6 +201,12 @@ impl Fix {
 
     pub fn apply(&self) -> Result<(), PlanError> {
         self.plan.apply()?;
+        for Change { path: file, action } in self.plan.changes() {
+            if action == Action::Delete && path::name(&file) == "SKILL.md" {
+                // Fails, rightly, if someone keeps other files in the retired skill's folder.
+                let _ = std::fs::remove_dir(self.plan.root().join(path::parent(&file)));
+            }
+        }
         let Some(text) = &self.report else { return Ok(()) };
         StateDir::open(self.preview.root())?.write(report::NAME, text)
     }

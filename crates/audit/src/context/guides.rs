@@ -10,7 +10,7 @@ use super::reader::{Guides, Limit};
 use super::report::{Cause, Hidden, Kind, Part};
 use super::said::Said;
 use super::settings::{self, CODEX_SETTINGS, Dialect};
-use super::table::AGENTS;
+use super::table::{AGENTS, LEFTOVER};
 
 /// The guides of one folder.
 #[derive(Default)]
@@ -130,6 +130,11 @@ impl Loader<'_> {
         let rank = ranked.iter().map(|(rank, _)| *rank).min().unwrap_or_default();
         let mut choice = Choice { rank, ..Choice::default() };
         for (own_rank, found) in ranked {
+            let is_copy = |read: &Found| read.document.text.trim() == found.document.text.trim();
+            if self.reader.drops_copies && found.file != LEFTOVER && choice.read.iter().any(is_copy)
+            {
+                continue;
+            }
             if own_rank == rank { &mut choice.read } else { &mut choice.passed_over }.push(found);
         }
         choice
@@ -137,6 +142,15 @@ impl Loader<'_> {
 
     /// `above` is the size of the guides in the folders that hold this one.
     fn load_guide(&mut self, found: &Found, when: Option<&str>, above: usize) {
+        if let Some(Limit::GuideBytes(limit)) = self.reader.limit
+            && found.document.saved.len() > limit
+            && found.file != LEFTOVER
+        {
+            let reason = format!("it stops after {limit} bytes of a guide");
+            let loss = found.hidden(Cause::Cut, reason, "Move detail to skills.".into());
+            let loss = Hidden { mistake: is_own(&found.file), ..loss };
+            return self.load_start(found, Kind::Guide, when, limit, loss);
+        }
         let Some(Limit::ChainBytes(default)) = self.reader.limit else {
             return self.load(found, Kind::Guide, when);
         };

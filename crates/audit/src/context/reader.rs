@@ -25,6 +25,8 @@ pub struct Reader {
     pub(super) ignores_case: bool,
     /// HTML comments that stand alone in a guide or rule never reach the model.
     pub(super) drops_comments: bool,
+    /// Of a folder's Markdown guides that have the same text, one is read.
+    pub(super) drops_copies: bool,
     pub(super) imports: Option<Imports>,
     pub(super) rules: &'static [(RuleFolder, Scope)],
     pub(super) skills: Skills,
@@ -82,10 +84,12 @@ pub(super) struct Imports {
 pub(super) enum Scope {
     /// Always, unless `key` has globs and none of them is one of `everything`.
     Globs { key: &'static str, everything: &'static [&'static str] },
-    /// By `alwaysApply`, `globs` and `description`.
+    /// By `alwaysApply`, `globs` and `description`. A rule without front matter is skipped.
     AlwaysApply,
     /// By `trigger`.
     Trigger,
+    /// Every Markdown or text file in the folder itself applies always, unless it is `disabled`.
+    TopLevel,
 }
 
 pub(super) struct Skills {
@@ -123,5 +127,7 @@ pub(super) enum Needs {
 pub(super) enum Limit {
     /// For all the guides from the root down to the working directory.
     ChainBytes(usize),
+    /// For each Markdown guide.
+    GuideBytes(usize),
     RuleCharacters(usize),
 }

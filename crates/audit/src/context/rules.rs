@@ -17,6 +17,29 @@ enum Applies {
 }
 
 impl Scope {
+    /// Why a rule with the right suffix, somewhere below `dir`, is never read.
+    fn skips(self, found: &Found, dir: &str) -> Option<Hidden> {
+        let (cause, reason, remedy) = match self {
+            Self::AlwaysApply if !found.document.text.trim_start().starts_with("---") => (
+                Cause::Malformed,
+                "it skips a rule without front matter".to_owned(),
+                "Give it `alwaysApply`, `globs` or a `description`.".to_owned(),
+            ),
+            Self::TopLevel if path::parent(&found.file) != dir => (
+                Cause::Misplaced,
+                format!("it reads no folder in {dir}"),
+                format!("Move it to {dir}."),
+            ),
+            Self::TopLevel if found.document.front_matter().is_set("disabled") => (
+                Cause::Excluded,
+                "it is marked `disabled`".to_owned(),
+                "Remove that line.".to_owned(),
+            ),
+            _ => return None,
+        };
+        Some(found.hidden(cause, reason, remedy))
+    }
+
     fn of(self, header: &FrontMatter) -> Applies {
         let by_globs = |key| Some(header.globs(key).join(", ")).filter(|globs| !globs.is_empty());
         let by_globs = |key| by_globs(key).map(Applies::To);
@@ -28,6 +51,7 @@ impl Scope {
             }
             Self::AlwaysApply if header.is_set("alwaysApply") => Some(Applies::Always),
             Self::AlwaysApply => by_globs("globs").or_else(chosen),
+            Self::TopLevel => Some(Applies::Always),
             Self::Trigger => match header.text("trigger") {
                 Some("always_on") | None => Some(Applies::Always),
                 Some("glob") => by_globs("globs"),
@@ -47,13 +71,19 @@ impl Loader<'_> {
         let others = reader.listed.iter().map(|(_, folder)| &folder.dir).chain(reader.skills.roots);
         for (folder, scope) in reader.rules {
             for file in self.tree.below(folder.dir) {
-                if matches!(path::extension(&file), "md" | "mdc")
+                let is_top_level = matches!(scope, Scope::TopLevel);
+                let is_plain = is_top_level && matches!(path::extension(&file), "markdown" | "txt");
+                if (is_plain || matches!(path::extension(&file), "md" | "mdc"))
                     && !others.clone().any(|dir| path::strip(&file, dir).is_some())
                     && let Some(found) = self.find(&file)
                 {
-                    match file.ends_with(folder.suffix) {
-                        true => self.load_rule(&found, *scope),
-                        false => misnamed.push((found, *folder)),
+                    if !is_plain && !file.ends_with(folder.suffix) {
+                        misnamed.push((found, *folder));
+                    } else if let Some(skipped) = scope.skips(&found, folder.dir) {
+                        // Earlier versions of these clients read such rules.
+                        self.hide(&found, Hidden { mistake: false, ..skipped });
+                    } else {
+                        self.load_rule(&found, *scope);
                     }
                 }
             }

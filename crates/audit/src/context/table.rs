@@ -2,8 +2,8 @@
 
 use baba_guides::SKILLS_DIR;
 use baba_guides::clients::{
-    CLAUDE_RULES, CLAUDE_SKILLS, CLINE_RULES, COPILOT_RULES, CURSOR_RULES, RuleFolder,
-    WINDSURF_RULES, ZED_ORDER,
+    CLAUDE_IMPORT_DEPTH, CLAUDE_RULES, CLAUDE_SKILLS, CLINE_RULES, COPILOT_IMPORT_DEPTH,
+    COPILOT_RULES, CURSOR_RULES, GEMINI_IMPORT_DEPTH, RuleFolder, WINDSURF_RULES, ZED_ORDER,
 };
 use baba_repo::settings::Client;
 
@@ -43,6 +43,7 @@ const READER: Reader = Reader {
     empty_guide_hides: true,
     ignores_case: false,
     drops_comments: false,
+    drops_copies: false,
     imports: None,
     rules: &[],
     skills: SKILLS,
@@ -64,7 +65,7 @@ pub const READERS: &[Reader] = &[
         nested: Guides::Either(&["CLAUDE.md", "CLAUDE.local.md"], &[AGENTS]),
         empty_guide_hides: false,
         drops_comments: true,
-        imports: Some(Imports { depth: 4, in_rules: true, not_in: &[], takes_whole_word: false }),
+        imports: Some(Imports { depth: CLAUDE_IMPORT_DEPTH, in_rules: true, not_in: &[], takes_whole_word: false }),
         rules: &[(CLAUDE_RULES, Scope::Globs { key: "paths", everything: &["**"] })],
         skills: Skills { roots: &[CLAUDE_SKILLS], needs: Needs::Nothing, withheld_by: &["disable-model-invocation", "paths"], ..SKILLS },
         listed: &[CLAUDE_COMMANDS, CLAUDE_SUBAGENTS],
@@ -98,15 +99,19 @@ pub const READERS: &[Reader] = &[
         id: "cursor",
         name: "Cursor",
         client: Some(Client::Cursor),
-        guides: Guides::All(&[AGENTS, "CLAUDE.md", ".cursorrules"]),
-        nested: Guides::All(&[AGENTS]),
+        guides: Guides::All(&[AGENTS, "CLAUDE.md", "CLAUDE.local.md", LEFTOVER]),
+        nested: Guides::All(&[AGENTS, "CLAUDE.md", "CLAUDE.local.md"]),
+        drops_copies: true,
         rules: &[(CURSOR_RULES, Scope::AlwaysApply)],
         skills: Skills {
-            roots: &[SKILLS_DIR, ".cursor/skills", CLAUDE_SKILLS, ".codex/skills"],
+            roots: &[SKILLS_DIR, ".cursor/skills", CLAUDE_SKILLS, ".codex/skills", ".grok/skills"],
             depth: Depth::Any,
+            needs: Needs::Description,
             withheld_by: &["disable-model-invocation"],
             ..SKILLS
         },
+        listed: &[(Kind::Subagent, RuleFolder { dir: ".cursor/agents", suffix: ".md" }), CLAUDE_SUBAGENTS],
+        limit: Some(Limit::GuideBytes(102_400)),
         ..READER
     },
     Reader {
@@ -116,7 +121,7 @@ pub const READERS: &[Reader] = &[
         tested_version: Some("0.72.0"),
         guides: Guides::All(&["GEMINI.md"]),
         nested: Guides::All(&["GEMINI.md"]),
-        imports: Some(Imports { depth: 5, in_rules: false, not_in: &[], takes_whole_word: true }),
+        imports: Some(Imports { depth: GEMINI_IMPORT_DEPTH, in_rules: false, not_in: &[], takes_whole_word: true }),
         skills: Skills { roots: &[SKILLS_DIR, ".gemini/skills"], ..SKILLS },
         settings: Some(Dialect::Gemini),
         misplaced: &[(".gemini/GEMINI.md", "GEMINI.md")],
@@ -130,7 +135,7 @@ pub const READERS: &[Reader] = &[
         guides: Guides::All(&[".github/copilot-instructions.md", AGENTS, "CLAUDE.md", "GEMINI.md"]),
         nested: Guides::All(&[AGENTS, "CLAUDE.md", "GEMINI.md"]),
         ignores_case: true,
-        imports: Some(Imports { depth: 8, in_rules: false, not_in: &["GEMINI.md"], takes_whole_word: false }),
+        imports: Some(Imports { depth: COPILOT_IMPORT_DEPTH, in_rules: false, not_in: &["GEMINI.md"], takes_whole_word: false }),
         rules: &[
             (COPILOT_RULES, Scope::Globs { key: "applyTo", everything: &["**", "**/*"] }),
             (CLAUDE_RULES, Scope::Globs { key: "paths", everything: &["**", "**/*"] }),
@@ -164,13 +169,18 @@ pub const READERS: &[Reader] = &[
         name: "Cline",
         client: Some(Client::Cline),
         more_signs: &[".cline"],
-        guides: Guides::All(&[".clinerules", ".cursorrules", ".windsurfrules", AGENTS]),
-        rules: &[
-            (CLINE_RULES, Scope::Globs { key: "paths", everything: &["**", "**/*"] }),
-            (RuleFolder { dir: ".cline/rules", ..CLINE_RULES }, Scope::Globs { key: "paths", everything: &["**", "**/*"] }),
+        guides: Guides::All(&[".clinerules", AGENTS]),
+        rules: &[(CLINE_RULES, Scope::TopLevel), (RuleFolder { dir: ".cline/rules", ..CLINE_RULES }, Scope::TopLevel)],
+        skills: Skills {
+            roots: &[".cline/skills", ".clinerules/skills", CLAUDE_SKILLS, SKILLS_DIR],
+            needs: Needs::Nothing,
+            withheld_by: &["disabled"],
+            ..SKILLS
+        },
+        listed: &[
+            (Kind::Workflow, RuleFolder { dir: ".clinerules/workflows", suffix: ".md" }),
+            (Kind::Workflow, RuleFolder { dir: ".cline/workflows", suffix: ".md" }),
         ],
-        skills: Skills { roots: &[".cline/skills", ".clinerules/skills", CLAUDE_SKILLS, SKILLS_DIR], ..SKILLS },
-        listed: &[(Kind::Workflow, RuleFolder { dir: ".clinerules/workflows", suffix: ".md" })],
         ..READER
     },
     Reader {
@@ -178,16 +188,16 @@ pub const READERS: &[Reader] = &[
         name: "Zed",
         client: Some(Client::Zed),
         guides: Guides::First(ZED_ORDER),
-        skills: Skills { roots: &[SKILLS_DIR], ..SKILLS },
+        skills: Skills { roots: &[SKILLS_DIR], withheld_by: &["disable-model-invocation"], ..SKILLS },
         ..READER
     },
     Reader {
         id: "opencode",
         name: "OpenCode",
         more_signs: &["opencode.json", "opencode.jsonc", ".opencode"],
-        guides: Guides::First(&[AGENTS, "CLAUDE.md"]),
-        nested: Guides::First(&[AGENTS, "CLAUDE.md"]),
-        skills: Skills { roots: &[".opencode/skills", CLAUDE_SKILLS, SKILLS_DIR], depth: Depth::Any, ..SKILLS },
+        guides: Guides::First(&[AGENTS, "CLAUDE.md", "CONTEXT.md"]),
+        nested: Guides::First(&[AGENTS, "CLAUDE.md", "CONTEXT.md"]),
+        skills: Skills { roots: &[".opencode/skills", ".opencode/skill", CLAUDE_SKILLS, SKILLS_DIR], depth: Depth::Any, ..SKILLS },
         settings: Some(Dialect::OpenCode),
         ..READER
     },

@@ -88,6 +88,79 @@ fn front_matter_decides_when_a_rule_is_paid_for() {
 }
 
 #[test]
+fn the_budget_follows_imports_as_deep_as_any_client() {
+    let project = Project::with(&[("AGENTS.md", "@d1.md\n")]);
+    for depth in 1..=9 {
+        project.write(&format!("d{depth}.md"), format!("Step {depth}.\n\n@d{}.md\n", depth + 1));
+    }
+    assert_eq!(hidden(&project, "copilot"), ["d9.md cut"]);
+    let checked = project.json(&["agents", "check"]).to_string();
+    assert!(checked.contains("d8.md") && !checked.contains("d9.md"), "{checked}");
+}
+
+#[test]
+fn cursor_reads_claude_code_s_files_but_no_copy_and_no_bare_rule() {
+    let project = Project::with(&[
+        ("AGENTS.md", GUIDE),
+        ("CLAUDE.md", &format!("{GUIDE}\n")),
+        ("CLAUDE.local.md", "Answer briefly.\n"),
+        ("api/CLAUDE.md", &"Keep it small.\n".repeat(7000)),
+        (".cursor/rules/bare.mdc", "A\n"),
+        (".cursor/skills/ship/SKILL.md", "---\ndescription: Use to ship.\n---\nB\n"),
+        (".claude/agents/release.md", SKILL),
+    ]);
+    assert_eq!(
+        listed(&project, "cursor", "everyTurn"),
+        [
+            "AGENTS.md whole",
+            "CLAUDE.local.md whole",
+            ".cursor/skills/ship/SKILL.md header",
+            ".claude/agents/release.md header"
+        ]
+    );
+    assert_eq!(listed(&project, "cursor", "onDemand")[0], "api/CLAUDE.md start");
+    assert_eq!(
+        hidden(&project, "cursor"),
+        [".cursor/rules/bare.mdc malformed", "api/CLAUDE.md cut"]
+    );
+}
+
+#[test]
+fn cline_loads_each_rule_at_the_top_of_its_folder_whatever_its_paths() {
+    let project = Project::with(&[
+        (".cursorrules", GUIDE),
+        (".clinerules/a.md", "---\npaths: [src/**]\n---\nA\n"),
+        (".clinerules/b.txt", "B\n"),
+        (".clinerules/c.md", "---\ndisabled: true\n---\nC\n"),
+        (".clinerules/more/d.md", "D\n"),
+        (".cline/skills/ship/SKILL.md", "Ship it.\n"),
+        (".cline/workflows/deploy.md", "E\n"),
+    ]);
+    assert_eq!(
+        listed(&project, "cline", "everyTurn"),
+        [".clinerules/a.md whole", ".clinerules/b.txt whole", ".cline/skills/ship/SKILL.md header"]
+    );
+    assert_eq!(listed(&project, "cline", "onDemand")[1], ".cline/workflows/deploy.md body");
+    assert_eq!(
+        hidden(&project, "cline"),
+        [".clinerules/c.md excluded", ".clinerules/more/d.md misplaced"]
+    );
+}
+
+#[test]
+fn zed_withholds_a_manual_skill_and_opencode_has_older_names() {
+    let manual = SKILL.replace("name:", "disable-model-invocation: true\nname:");
+    let project = Project::with(&[(".agents/skills/release/SKILL.md", &manual)]);
+    assert_eq!(listed(&project, "zed", "everyTurn"), [""; 0]);
+    let project =
+        Project::with(&[("CONTEXT.md", GUIDE), (".opencode/skill/release/SKILL.md", SKILL)]);
+    assert_eq!(
+        listed(&project, "opencode", "everyTurn"),
+        ["CONTEXT.md whole", ".opencode/skill/release/SKILL.md header"]
+    );
+}
+
+#[test]
 fn settings_add_files_and_move_limits() {
     let project = Project::with(&[
         ("TEAM.md", GUIDE),

@@ -198,10 +198,35 @@ fn a_skill_that_no_longer_applies_goes_unless_someone_edited_it() {
     project
         .write("pyproject.toml", PYPROJECT.replace(", \"sqlalchemy\", \"asyncpg\", \"pyjwt\"", ""));
     project.fix(&[]);
-    assert!(
-        !project.has(".agents/skills/database/SKILL.md") && !project.has(".claude/skills/database")
-    );
+    assert!(!project.has(".agents/skills/database") && !project.has(".claude/skills/database"));
     assert!(project.read(".agents/skills/security/SKILL.md").contains("Mondays"));
+    project.json(&["fix", "--undo"]);
+    assert!(project.has(".claude/skills/database/SKILL.md"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_command_for_a_folder_that_markdown_cannot_name_is_left_out() {
+    for (folder, is_shown) in [("it's\tapp", false), ("it's app", true)] {
+        let project = Project::with(&[
+            (&format!("{folder}/pyproject.toml"), PYPROJECT),
+            (&format!("{folder}/tests/test_a.py"), "def test_a():\n    assert a()\n"),
+        ]);
+        project.fix(&[]);
+        let shows_cd = |text: &Vec<u8>| String::from_utf8_lossy(text).contains("`cd ");
+        assert_eq!(project.contents().values().any(shows_cd), is_shown, "{folder}");
+    }
+}
+
+#[test]
+fn cline_s_rule_names_its_files_since_cline_drops_the_header() {
+    let project = depot(&[]);
+    project.fix(&["--targets", "cline"]);
+    let rule = project.read(".clinerules/testing.md");
+    let (header, body) = rule.rsplit_once("---").unwrap();
+    let globs: Vec<_> = header.split('"').skip(1).step_by(2).collect();
+    assert!(!globs.is_empty() && globs.iter().all(|glob| body.contains(glob)), "{rule}");
+    assert_eq!(project.json(&["agents", "audit"])["findings"], json!([]));
 }
 
 #[test]

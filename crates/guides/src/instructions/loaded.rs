@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 use baba_repo::{Snapshot, path};
 
 use super::{AGENTS, CLAUDE, CURSOR};
+use crate::clients::COPILOT_IMPORT_DEPTH;
 use crate::markdown;
-
-/// As far as any client follows imports: Gemini CLI goes five deep, Claude Code four.
-const MAX_IMPORT_DEPTH: usize = 5;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Loaded {
@@ -42,7 +40,8 @@ fn follow(snapshot: &Snapshot, mut level: Vec<String>) -> Loaded {
     let mut loaded = Loaded::default();
     // By content, so that links and copies count once and cycles end.
     let mut seen = BTreeSet::new();
-    for _ in 0..=MAX_IMPORT_DEPTH {
+    // Copilot reads both AGENTS.md and CLAUDE.md, and no client goes deeper.
+    for _ in 0..=COPILOT_IMPORT_DEPTH {
         for file in std::mem::take(&mut level).into_iter().collect::<BTreeSet<_>>() {
             let text = match snapshot.read(&file) {
                 Ok(text) if seen.insert(text.clone()) => text,

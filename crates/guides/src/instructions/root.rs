@@ -290,7 +290,8 @@ impl RootGuide<'_> {
     fn commands(&self, is_known: impl Fn(&str) -> bool) -> Vec<Line> {
         let profile = self.facts.profile;
         let line = |priority, label: &str, run: &str| {
-            let text = format!("{label}: {}", code(&baba_repo::secret::mask(run)));
+            let text =
+                format!("{label}: {}", crate::markdown::command(&baba_repo::secret::mask(run))?);
             (!is_known(run)).then_some(Line { section: Section::Commands, priority, text })
         };
         let mut lines = Vec::new();

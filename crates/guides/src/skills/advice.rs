@@ -150,9 +150,13 @@ impl Advice {
                     .and_then(|p| p.split_once(':'));
                 Some(match template {
                     _ if index % 2 == 0 => part.replace("{file}", &code(file)),
-                    Some((how, words)) => {
-                        code(&command(project?, how, words, example.as_deref(), file)?)
-                    }
+                    Some((how, words)) => crate::markdown::command(&command(
+                        project?,
+                        how,
+                        words,
+                        example.as_deref(),
+                        file,
+                    )?)?,
                     None => format!("`{part}`"),
                 })
             });

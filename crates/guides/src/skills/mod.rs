@@ -14,7 +14,7 @@ use baba_repo::{PlanError, path};
 use self::advice::Sheet;
 pub use self::examples::has_tests;
 use self::scope::Scope;
-use crate::markdown::code;
+use crate::markdown;
 use crate::{Facts, Refresh, Writer};
 
 pub const SKILLS_DIR: &str = ".agents/skills";
@@ -95,8 +95,10 @@ impl Skill {
             return None;
         }
         let mut closing = String::new();
-        if let Some(test) = facts.profile.command(Job::Test).filter(|_| topic == Topic::Testing) {
-            closing = format!("- Before finishing: {}\n", code(test));
+        if let Some(test) = facts.profile.command(Job::Test).filter(|_| topic == Topic::Testing)
+            && let Some(test) = markdown::command(test)
+        {
+            closing = format!("- Before finishing: {test}\n");
         }
 
         let body = |advice: &[advice::Line]| {

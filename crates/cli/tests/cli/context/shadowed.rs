@@ -89,7 +89,7 @@ fn a_rule_needs_its_clients_suffix_unless_another_file_leads_to_it() {
         &[
             (".cursor/rules/README.md", "About these rules.\n"),
             (".cursor/rules/style.md", OTHER),
-            (".cursor/rules/index.mdc", "For SQL read queries.md.\n"),
+            (".cursor/rules/index.mdc", "---\nalwaysApply: true\n---\nFor SQL read queries.md.\n"),
             (".cursor/rules/queries.md", "Bind parameters.\n"),
             (".github/instructions/api.md", OTHER),
             (".claude/rules/api.mdc", OTHER),
