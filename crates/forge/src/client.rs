@@ -14,7 +14,7 @@ pub(crate) const RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub(crate) const MAX_ATTEMPTS: u32 = 3;
 /// Of waits and redirects together, for one request.
 const MAX_DETOURS: u32 = 5;
-const MAX_PAGES: usize = 20_000;
+pub(crate) const MAX_PAGES: usize = 20_000;
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 const MAX_MESSAGE_CHARS: usize = 300;
 
@@ -108,7 +108,7 @@ impl Client {
                 Ok(reply) if (200..300).contains(&reply.status) => return Ok(reply),
                 Ok(reply) => {
                     detours += 1;
-                    match self.detour(method, &url, &reply, detours <= MAX_DETOURS) {
+                    match self.detour(method, &url, &reply, detours) {
                         Ok(next) => {
                             url = next;
                             continue;
@@ -129,16 +129,17 @@ impl Client {
         }
     }
 
-    /// Where to ask next, after a redirect or a wait.
-    fn detour(&self, method: &Method, url: &str, reply: &Reply, may: bool) -> Result<String> {
+    /// Where to ask next, after a redirect or a wait. This is the request's detour number `count`.
+    fn detour(&self, method: &Method, url: &str, reply: &Reply, count: u32) -> Result<String> {
+        let may = count <= MAX_DETOURS;
         let Reply { status, headers, body } = reply;
         let said = serde_json::from_slice::<Value>(body).unwrap_or_default();
         let reason = ureq::http::StatusCode::from_u16(*status).ok();
         let message = said["message"].as_str().or(reason.and_then(|code| code.canonical_reason()));
-        // Of a 422, GitHub's own message is only "Validation Failed".
-        let detail = said["errors"][0]["message"].as_str();
-        let message = self.tidy(&Vec::from_iter(message.into_iter().chain(detail)).join(": "));
-        if let Some(wait) = limits::wait(*status, headers, &message, SystemTime::now()) {
+        let detail = detail(&said["errors"][0]);
+        let parts = Vec::from_iter(message.into_iter().chain(detail.as_deref()));
+        let message = self.tidy(&parts.join(": "));
+        if let Some(wait) = limits::wait(*status, headers, &message, count, SystemTime::now()) {
             if !may || wait > self.access.max_wait {
                 let origin = self.access.url.origin.clone();
                 return Err(ForgeError::Limited { origin, seconds: wait.as_secs() });
@@ -218,6 +219,13 @@ impl Client {
         let text = token.map_or_else(|| text.to_owned(), |token| text.replace(token, "****"));
         text.chars().take(MAX_MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
     }
+}
+
+/// Of a 422, GitHub's own message is only "Validation Failed". Most of its errors have a field and a
+/// code in place of words.
+fn detail(error: &Value) -> Option<String> {
+    let coded = || Some(format!("{} {}", error["field"].as_str()?, error["code"].as_str()?));
+    error["message"].as_str().or(error.as_str()).map(str::to_owned).or_else(coded)
 }
 
 /// Gitea 1.25 garbles a character whose bytes fall on both sides of one of its reads.

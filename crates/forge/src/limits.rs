@@ -11,6 +11,7 @@ pub(crate) fn wait(
     status: u16,
     headers: &HeaderMap,
     message: &str,
+    count: u32,
     now: SystemTime,
 ) -> Option<Duration> {
     if !matches!(status, 403 | 429) {
@@ -23,5 +24,17 @@ pub(crate) fn wait(
     let reset = number("x-ratelimit-reset").map(|at| at.saturating_sub(now).saturating_add(1));
     let is_limit = status == 429 || is_spent || message.to_lowercase().contains("rate limit");
     let stated = number("retry-after").or(reset.filter(|_| is_spent));
-    stated.or(is_limit.then_some(UNSTATED)).map(Duration::from_secs)
+    // GitHub asks for a minute, and for longer each time that the limit is met again.
+    let unstated = UNSTATED.saturating_mul(2u64.saturating_pow(count.saturating_sub(1)));
+    stated.or(is_limit.then_some(unstated)).map(Duration::from_secs)
+}
+
+#[test]
+fn a_wait_that_is_not_stated_doubles() {
+    let wait =
+        |count| wait(403, &HeaderMap::new(), "secondary rate limit", count, SystemTime::now());
+    assert_eq!(
+        [1, 2, 3].map(wait),
+        [60, 120, 240].map(|seconds| Some(Duration::from_secs(seconds)))
+    );
 }

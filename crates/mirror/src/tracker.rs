@@ -147,7 +147,8 @@ impl Mirror for Tracker {
         // Writes are paced, so the list may be minutes old.
         let number = item.key.trim_start_matches('#').parse().unwrap_or_default();
         let issue = self.issues.get(number).map_err(|error| self.failure(&error))?;
-        if self.item(&issue)?.fields != item.fields {
+        // GitHub redirects to a transferred issue, whose new number is another issue's here.
+        if issue.number != number || self.item(&issue)?.fields != item.fields {
             let message = format!("{} changed during the sync, and was left as it is", issue.url);
             return Err(MirrorError::new(Severity::Skipped, message, "run it again"));
         }

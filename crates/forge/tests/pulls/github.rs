@@ -98,6 +98,8 @@ fn a_refusal_gives_its_reason() {
     let mut pulls = sign_in(&GitHub::start(), &[]).unwrap();
     let error = pulls.open(&NewPull { head: "main", ..PULL }).unwrap_err().to_string();
     assert!(error.ends_with("422 Validation Failed: No commits between main and main"), "{error}");
+    let error = pulls.open(&NewPull { base: "gone", ..PULL }).unwrap_err().to_string();
+    assert!(error.ends_with("422 Validation Failed: base invalid"), "{error}");
 }
 
 #[test]

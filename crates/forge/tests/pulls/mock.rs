@@ -128,6 +128,10 @@ impl State {
     fn create(&mut self, new: &Value) -> (u16, Value) {
         let length = |key: &str| new[key].as_str().unwrap().chars().count();
         let end = |key: &str| json!({ "ref": new[key], "repo": { "id": 1 } });
+        if new["base"] == "gone" {
+            let error = json!({ "resource": "PullRequest", "field": "base", "code": "invalid" });
+            return (422, json!({ "message": "Validation Failed", "errors": [error] }));
+        }
         let problem = if length("title") > 256 || length("body") > 65_536 {
             "too long"
         } else if new["head"] == new["base"] {

@@ -1,9 +1,10 @@
-//! Against a real Gitea, which `.ci/gitea` starts.
+//! Gitea. The ignored tests need the real one, which `.ci/gitea` starts.
 
 use serde_json::json;
 
 use super::Synced;
 use crate::gitea::Repository;
+use crate::loopback::{self, reply};
 
 /// A new repository there, and a project that syncs with it.
 fn synced(name: &str, settings: &str) -> (Repository, Synced) {
@@ -84,4 +85,29 @@ fn two_clones_at_once_leave_one_open_issue_for_each_task() {
     let open = gitea.call("GET", "issues?state=open&limit=50", json!({}));
     assert_eq!(open.as_array().unwrap().len(), 12);
     assert_eq!(clones[0].tasks(), clones[1].tasks());
+}
+
+#[test]
+fn a_label_past_the_first_page_is_not_made_again() {
+    let url = loopback::serve(|request| {
+        let answer = match request.line.split(' ').collect::<Vec<_>>()[..] {
+            ["GET", target, _] if target.contains("/labels") => {
+                let page = target.split_once("page=").map_or(1, |(_, page)| page.parse().unwrap());
+                let labels = (1..=60).map(|id| json!({ "id": id, "name": format!("l{id}") }));
+                labels.skip((page - 1) * 50).take(50).collect()
+            }
+            ["GET", ..] => json!([]),
+            ["POST", ..] if request.json()["labels"] == json!([55]) => json!({
+                "number": 1, "html_url": "https://forge.invalid/o/r/issues/1", "state": "open",
+                "title": request.json()["title"], "body": request.json()["body"],
+            }),
+            _ => return reply(400, "", "{}"),
+        };
+        reply(200, "", &answer.to_string())
+    });
+    let mut project = Synced::with(&[("matryoshka.toml", "[board]\ngitea = 'o/r'\nlabel = 'l55'")]);
+    project.env = vec![("GITEA_URL", url), ("GITEA_TOKEN", "plain-words".into())];
+    project.seed(1);
+    project.sync(&["--apply"]).exits(0);
+    assert!(project.each("notes")[0].ends_with("/issues/1"));
 }

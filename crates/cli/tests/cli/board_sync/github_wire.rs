@@ -96,3 +96,18 @@ fn a_mirror_that_fails_stops_no_other() {
     assert_eq!(run.json()["mirrors"][1]["errors"][0]["severity"], "failed");
     assert!(project.has("v/tasks/T-1.md"));
 }
+
+#[test]
+fn an_issue_that_is_transferred_during_the_sync_has_no_namesake_edited() {
+    let (github, project) = GitHub::with_project(&[]);
+    project.seed(1);
+    project.settle(0);
+    // A pull request is in no list, as the transferred issue would not be.
+    let moved = json!({ "title": "Step 1", "body": github.get(1, "body"), "pull_request": {} });
+    github.state().open(&moved);
+    let location = "Location: /repos/acme/shop/issues/2\r\n".into();
+    github.fail("GET /repos/acme/shop/issues/1", Fault::Answer(301, location, "Moved"));
+    project.board(&["cancel", "T-1"]);
+    let run = project.sync(&["--apply"]).exits(1);
+    assert_eq!(github.count("PATCH"), 0, "{run:?}");
+}
