@@ -25,9 +25,9 @@ fn every_stack_gets_a_clean_workflow_that_runs_its_own_commands() {
         ),
         (
             &[("my: app/package.json", scripts), ("my: app/pnpm-lock.yaml", "")],
-            &["pnpm/action-setup", "working-directory: \"my: app\""],
+            &["pnpm/action-setup@v6", "working-directory: \"my: app\""],
         ),
-        (&[("package.json", scripts), ("yarn.lock", "")], &["corepack enable"]),
+        (&[("package.json", scripts), ("yarn.lock", "")], &["corepack enable || (npm install"]),
         (&[("package.json", scripts), ("bun.lock", "")], &["setup-bun", "bun run test"]),
         (
             &[("pyproject.toml", "[tool.poetry.dependencies]\npython = \"^3.10\"\n[tool.ruff]\n")],
