@@ -1,6 +1,7 @@
 //! Findings in each output format, and the flags that `wrap` and `agents audit` share.
 
 pub mod baseline;
+pub mod destination;
 pub mod excerpts;
 pub mod github;
 pub mod sarif;

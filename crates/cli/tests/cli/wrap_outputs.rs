@@ -154,3 +154,15 @@ fn a_tests_name_is_not_taken_for_a_secret() {
     let report = project.json(&["wrap", "--dry-run", "--include-tests"]);
     assert_eq!(report["findings"][0]["message"], "test `pnpm_yarn_and_bun` asserts nothing");
 }
+
+#[test]
+fn output_replaces_a_report_and_nothing_else() {
+    let project = Project::with(&[("app.py", QUERY), ("README.md", "# Mine\n")]);
+    for format in ["text", "sarif", "github", "text"] {
+        let refused = project.baba(&["wrap", "--format", format, "-o", "README.md"]).exits(2);
+        assert!(refused.stderr.contains("README.md is not a report"), "{refused:?}");
+        project.baba(&["wrap", "--format", format, "-o", "out"]).exits(0);
+        assert!(project.read("out").contains("app.py"));
+    }
+    assert_eq!(project.read("README.md"), "# Mine\n");
+}

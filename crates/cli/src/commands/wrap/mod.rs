@@ -16,7 +16,7 @@ use super::lab::{self, Limits};
 use crate::failure::Failure;
 use crate::findings::baseline::read_text;
 use crate::findings::scope::Scope;
-use crate::findings::{Format, github, sarif};
+use crate::findings::{Format, destination, github, sarif};
 use crate::target::{Reach, Target};
 use crate::ui::Ui;
 use crate::{Global, Outcome, output};
@@ -58,6 +58,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         _ if args.dry_run || args.accepted.write_baseline => {}
         Some(_) if is_for_a_program => {}
         Some(file) => {
+            destination::vet(file)?;
             output::write(file, &wrap.diagnostic(&maturity, &command))?;
             report_path = Some(file.as_str());
         }
@@ -111,7 +112,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Format::Github => github::render(snapshot.root(), &wrap.findings, &wrap.skipped),
     };
     match args.output.as_deref().filter(|_| is_for_a_program) {
-        Some(file) => output::write(file, &text)?,
+        Some(file) => destination::vet(file).and_then(|()| output::write(file, &text))?,
         None => ui.print(&text)?,
     }
     match (report.objection().filter(|_| args.strict), &red_green) {
