@@ -20,6 +20,9 @@ inputs:
   config:
     description: A file to read instead of .harness-score.json.
     default: ""
+  comment:
+    description: Whether a pull request gets one comment with the change in its score. Needs write access to pull requests.
+    default: "false"
   include-user-harness:
     description: Whether the effective score counts the agent files in the runner's home.
     default: "false"
@@ -69,7 +72,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/integrations/action/build.sh" fingerprint >> "$GITHUB_OUTPUT"
     - id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/matryoshka
         key: matryoshka-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.fingerprint }}
@@ -78,7 +81,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/integrations/action/build.sh" install "$RUNNER_TEMP/matryoshka"
     # Saved now, since a failed gate would otherwise cost the next run a build.
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/matryoshka
         key: ${{ steps.cache.outputs.cache-primary-key }}
@@ -92,6 +95,7 @@ runs:
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_GATE: ${{ inputs.gate }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_INCLUDE_USER_HARNESS: ${{ inputs.include-user-harness }}
         INPUT_INCLUDE_SYSTEM_HARNESS: ${{ inputs.include-system-harness }}
         INPUT_GATES: ${{ inputs.gates }}
@@ -99,3 +103,13 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_BINARY: ${{ inputs.binary }}
+    # A step of its own, so that the checks never see the token.
+    - id: comment
+      if: ${{ !cancelled() && inputs.comment == 'true' && github.event_name == 'pull_request' && steps.check.outputs.level != '' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/integrations/action/comment.sh"
+      env:
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_BINARY: ${{ inputs.binary }}
+        COMMENT_TOKEN: ${{ github.token }}

@@ -66,7 +66,7 @@ collect() {
   if [[ $INPUT_SARIF ]]; then judge "$@" --format=sarif "--output=$work/$name.sarif" 2> /dev/null; fi
 }
 
-# Code scanning takes one run of a tool in each upload.
+# Code scanning takes one run of a tool in each upload, and rejects a run of over 25,000 results.
 write_sarif() {
   local logs=("$work"/*.sarif)
   [[ -f ${logs[0]} ]] || return 0
@@ -76,11 +76,12 @@ write_sarif() {
     | .[0]
     | .runs[0].tool.driver.rules = ([$runs[].tool.driver.rules[]] | unique_by(.id))
     | .runs[0].invocations = [$runs[].invocations[]]
-    | .runs[0].results = [$runs[].results[]]
+    | .runs[0].results = ([$runs[].results[]] | sort_by(.level != "error"))[:25000]
   ' "${logs[@]}" > "$INPUT_SARIF" || refuse "cannot write $INPUT_SARIF; does its folder exist?"
 }
 
 command -v jq > /dev/null || refuse "jq is not on PATH; install it in an earlier step"
+is_on comment "$INPUT_COMMENT" || true
 if [[ $INPUT_SARIF && ! $INPUT_GATES ]] && ! is_on audit "$INPUT_AUDIT"; then
   refuse "sarif holds the findings of the gates and the audit; set gates or audit too"
 fi

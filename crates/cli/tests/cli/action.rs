@@ -2,12 +2,17 @@
 #![cfg(unix)]
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::loopback::{self, reply};
 use crate::project::{Project, Run, run};
 
 const TOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const TOKEN: &str = "plain-words-for-a-test";
 const UNSAFE_QUERY: &str = "def find(db, x):\n    db.execute(f\"SELECT * FROM t WHERE a = {x}\")\n";
 const DEAD_PATH: &str = "Read `src/gone.py` first.\n";
 const HOSTILE: &str = "-x $(touch ran) `touch ran` '\"; touch ran ${{ a }}, *\n::error::forged";
@@ -17,12 +22,21 @@ fn manifest() -> Value {
 }
 
 fn action(project: &Project, given: &[(&str, &str)]) -> Run {
+    run(&mut step(project, "check", given))
+}
+
+fn step(project: &Project, id: &str, given: &[(&str, &str)]) -> Command {
     let manifest = manifest();
-    let step = manifest["runs"]["steps"].as_array().unwrap().last().unwrap();
+    let steps = manifest["runs"]["steps"].as_array().unwrap();
+    let step = steps.iter().find(|step| step["id"] == id).unwrap();
     let given = [given, &[("binary", env!("CARGO_BIN_EXE_baba"))]].concat();
     let mut command = project.command("bash");
     command.args(["-e", "-c", step["run"].as_str().unwrap()]);
     for (variable, expression) in step["env"].as_object().unwrap() {
+        if expression == "${{ github.token }}" {
+            command.env(variable, TOKEN);
+            continue;
+        }
         let name = expression.as_str().unwrap().strip_prefix("${{ inputs.").unwrap();
         let name = name.strip_suffix(" }}").unwrap();
         let default = manifest["inputs"][name]["default"].as_str().unwrap();
@@ -32,7 +46,19 @@ fn action(project: &Project, given: &[(&str, &str)]) -> Run {
         fs::write(project.home().join(variable), "").unwrap();
         command.env(variable, project.home().join(variable));
     }
-    run(command.env("GITHUB_ACTION_PATH", TOP).env("RUNNER_TEMP", project.home()))
+    command.env("GITHUB_ACTION_PATH", TOP).env("RUNNER_TEMP", project.home());
+    command
+}
+
+/// The comment step for pull request 7, whose base is `HEAD`.
+fn comment(project: &Project, api: &str, folder: &str) -> Run {
+    let base = run(project.command("git").args(["rev-parse", "HEAD"])).stdout;
+    let event = project.home().join("event.json");
+    let pull = json!({ "pull_request": { "number": 7, "base": { "sha": base.trim() } } });
+    fs::write(&event, pull.to_string()).unwrap();
+    let mut step = step(project, "comment", &[("working-directory", folder)]);
+    step.envs([("GITHUB_API_URL", api), ("GITHUB_REPOSITORY", "o/r"), ("no_proxy", "*")]);
+    run(step.env("GITHUB_EVENT_PATH", event)).exits(0)
 }
 
 fn runner_file(project: &Project, variable: &str) -> String {
@@ -128,6 +154,76 @@ fn sarif_needs_findings_and_is_not_written_through_a_link() {
     assert!(action(&project, &[("sarif", "o.sarif")]).exits(2).stdout.contains("set gates"));
     action(&project, &[("sarif", "o.sarif"), ("gates", "all")]).exits(2);
     assert_eq!(project.read("keep.txt"), "Mine.");
+}
+
+#[test]
+fn sarif_keeps_to_the_results_that_code_scanning_takes_errors_first() {
+    let project = Project::with(&[("app.py", UNSAFE_QUERY)]);
+    let script = format!(
+        r#"#!/bin/bash
+'{}' "$@"
+if [[ $* == *--format=sarif* ]]; then
+  log=${{*: -1}} && log=${{log#--output=}}
+  jq '.runs[0].results |= [range(25000) | {{level: "warning"}}] + .' "$log" > "$log.new"
+  mv "$log.new" "$log"
+fi
+"#,
+        env!("CARGO_BIN_EXE_baba")
+    );
+    let noisy = project.home().join("noisy");
+    fs::write(&noisy, script).unwrap();
+    fs::set_permissions(&noisy, PermissionsExt::from_mode(0o755)).unwrap();
+    let inputs = [("binary", noisy.to_str().unwrap()), ("gates", "sql"), ("sarif", "o.sarif")];
+    action(&project, &inputs).exits(0);
+    let log: Value = serde_json::from_str(&project.read("o.sarif")).unwrap();
+    let results = log["runs"][0]["results"].as_array().unwrap();
+    assert_eq!((results.len(), &results[0]["level"]), (25_000, &json!("error")));
+}
+
+#[test]
+fn each_project_of_a_pull_request_keeps_one_comment_with_its_change() {
+    let person = json!({ "id": 0, "user": { "type": "User" }, "body": "Nice." });
+    let comments = Arc::new(Mutex::new(vec![person; 100]));
+    let shared = Arc::clone(&comments);
+    let api = loopback::serve(move |request| {
+        assert_eq!(request.header("authorization"), Some(&*format!("Bearer {TOKEN}")));
+        let (mut all, body) = (shared.lock().unwrap(), request.json()["body"].take());
+        let line = request.line.trim_end_matches(" HTTP/1.1");
+        let number = |start| line.strip_prefix(start).map(|rest| rest.parse::<usize>().unwrap());
+        if let Some(page) = number("GET /repos/o/r/issues/7/comments?per_page=100&page=") {
+            let rows: Value = all.iter().skip((page - 1) * 100).take(100).cloned().collect();
+            return reply(200, "", &rows.to_string());
+        } else if let Some(id) = number("PATCH /repos/o/r/issues/comments/") {
+            all[id]["body"] = body;
+        } else {
+            assert_eq!(line, "POST /repos/o/r/issues/7/comments");
+            let id = all.len();
+            all.push(json!({ "id": id, "user": { "type": "Bot" }, "body": body }));
+        }
+        reply(200, "", "{}")
+    });
+    let project = Project::with(&[("app.py", "")]);
+    project.commit();
+    assert_eq!(commands(&comment(&project, &api, ".")), [""; 0]);
+    project.write("AGENTS.md", "# Shop\n");
+    project.write("new one/.gitignore", ".env\n");
+    for folder in [".", "new one"] {
+        assert_eq!(commands(&comment(&project, &api, folder)), [""; 0]);
+    }
+    let comments = comments.lock().unwrap();
+    let [top, new] = &comments[100..] else { panic!("{:?}", &comments[100..]) };
+    assert!(top["body"].to_string().contains("CTX-01 now passes"), "{top}");
+    assert!(new["body"].to_string().contains("HYG-01 now passes"), "{new}");
+    assert!(!project.has(".git/worktrees"));
+}
+
+#[test]
+fn a_comment_that_is_refused_is_only_a_warning() {
+    let project = Project::with(&[("app.py", "")]);
+    project.commit();
+    let refused = comment(&project, &loopback::serve(|_| reply(403, "", "{}")), ".");
+    let [only] = commands(&refused)[..] else { panic!("{refused:#?}") };
+    assert!(only.starts_with("::warning::") && refused.stdout.contains("403"), "{refused:#?}");
 }
 
 #[test]
