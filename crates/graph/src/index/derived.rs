@@ -15,18 +15,18 @@ use crate::Graph;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Topic {
-    Calls,
+    Edges,
     Imports,
     Routes,
     Ranking,
 }
 
 impl Topic {
-    pub(super) const ALL: [Self; 4] = [Self::Calls, Self::Imports, Self::Routes, Self::Ranking];
+    pub(super) const ALL: [Self; 4] = [Self::Edges, Self::Imports, Self::Routes, Self::Ranking];
 
     pub(super) fn extension(self) -> &'static str {
         match self {
-            Self::Calls => "calls",
+            Self::Edges => "edges",
             Self::Imports => "imports",
             Self::Routes => "routes",
             Self::Ranking => "ranking",

@@ -50,27 +50,7 @@ impl Target {
     }
 
     pub fn of(graph: &Graph<'_>, id: SymbolId) -> Self {
-        let symbol = graph.symbol(id);
-        let is_c = |id: &SymbolId| matches!(graph.language(id.file), Language::C | Language::Cpp);
-        let mut members: Vec<_> = match id.index {
-            0 => vec![id],
-            _ if is_c(&id) => graph.named(&symbol.name).into_iter().filter(is_c).collect(),
-            _ => graph.named_in(id.file, &symbol.name),
-        };
-        if members.len() > 1 {
-            let name = graph.qualified_name(id);
-            members.retain(|other| graph.qualified_name(*other) == name);
-            // With several bodies in other files, a prototype can't be told whose it is.
-            let mut defining: Vec<_> =
-                members.iter().filter(|id| has_body(graph, **id)).map(|id| id.file).collect();
-            defining.dedup();
-            let is_defined_here = defining.contains(&id.file);
-            members.retain(|other| {
-                other.file == id.file
-                    || defining.len() <= 1
-                    || !has_body(graph, *other) && !is_defined_here
-            });
-        }
+        let members = if id.index == 0 { vec![id] } else { members(graph, id) };
         let size = |id: &SymbolId| (has_body(graph, *id), graph.symbol(*id).bytes.len());
         Self { id: members.iter().copied().max_by_key(size).unwrap_or(id), members }
     }
@@ -114,6 +94,28 @@ impl Target {
             }
         }
     }
+}
+
+/// The overloads and declarations of a definition, itself among them.
+fn members(graph: &Graph<'_>, id: SymbolId) -> Vec<SymbolId> {
+    let name = &graph.symbol(id).name;
+    let in_file = |file| {
+        let mut all = graph.named_in(file, name);
+        all.retain(|it| *it == id || graph.qualified_name(*it) == graph.qualified_name(id));
+        all
+    };
+    let is_c = |file: &FileId| matches!(graph.language(*file), Language::C | Language::Cpp);
+    if !is_c(&id.file) {
+        return in_file(id.file);
+    }
+    let files = || graph.files_defining(name).filter(is_c);
+    let defines = |file: &FileId| in_file(*file).into_iter().any(|it| has_body(graph, it));
+    // With several bodies in other files, a prototype can't be told whose it is.
+    let has_rivals = files().filter(defines).nth(1).is_some();
+    if has_rivals && defines(&id.file) {
+        return in_file(id.file);
+    }
+    files().flat_map(in_file).filter(|it| !has_rivals || !has_body(graph, *it)).collect()
 }
 
 fn has_body(graph: &Graph<'_>, id: SymbolId) -> bool {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 pub(crate) use self::by_name::MAX_GUESSES;
 use self::typed::Resolver;
 pub(crate) use self::typed::{Finder, Meaning, Miss, Slot};
-pub(crate) use self::whole::MAX_ASKED_SINGLY;
+pub(crate) use self::whole::Questions;
 use crate::facts::Site;
 use crate::{Call, FileId, Graph, Link, SymbolId};
 
@@ -19,12 +19,13 @@ pub(crate) struct Memory {
     by_name: by_name::Memory,
     typed: typed::Memory,
     whole: whole::Memory,
+    bases: shared::Shared<SymbolId, Vec<Link>>,
 }
 
 impl Memory {
     pub fn new(files: usize) -> Self {
         let (by_name, typed) = (by_name::Memory::new(files), typed::Memory::new(files));
-        Self { by_name, typed, whole: whole::Memory::default() }
+        Self { by_name, typed, whole: whole::Memory::default(), bases: shared::Shared::default() }
     }
 }
 
@@ -83,6 +84,19 @@ impl<'g> Resolvers<'g> {
         self.typed(of.file).map_or_else(|| by_name::bases(graph, of), |it| it.bases(of))
     }
 
+    /// Each base that a file names, with the type that has it.
+    fn derivations(&mut self, file: FileId) -> Vec<(SymbolId, Link)> {
+        let graph = self.graph;
+        if let Some(resolver) = self.typed(file) {
+            return resolver.derivations(file);
+        }
+        let types = graph.symbols_in(file).filter(|(_, symbol)| symbol.kind.is_type());
+        let of_type = |(to, _)| {
+            by_name::bases(graph, to).into_iter().map(move |base| (base.to, Link { to, ..base }))
+        };
+        types.flat_map(of_type).collect()
+    }
+
     fn imports(&mut self, file: FileId) -> Vec<Link> {
         let graph = self.graph;
         self.typed(file).map_or_else(|| by_name::imports(graph, file), |it| it.imports(file))
@@ -116,7 +130,7 @@ impl Graph<'_> {
 
     /// Every call of a symbol, guesses included, in order.
     pub fn callers(&self, callee: SymbolId) -> Vec<Call> {
-        if self.memory.whole.by_callee.get().is_some() {
+        if self.is_resolved_whole() {
             return self.all_calls_to(callee).to_vec();
         }
         let names = self.names_of(callee);
@@ -144,23 +158,22 @@ impl Graph<'_> {
 
     /// The types that a type extends, embeds or implements directly.
     pub fn bases(&self, of: SymbolId) -> Vec<Link> {
-        Resolvers::new(self).bases(of)
+        self.memory.bases.get(&of, || Resolvers::new(self).bases(of))
     }
 
     /// The types that have this one among their [`Self::bases`].
     pub fn subtypes(&self, base: SymbolId) -> Vec<Link> {
-        let files = self.files_naming(base, &self.names_of(base)).into_iter();
-        if let Some(mut resolver) = Resolver::new(self, base.file) {
-            return resolver.subtypes(base, files);
-        }
-        let link = |(id, _)| {
-            self.bases(id)
-                .into_iter()
-                .find(|link| link.to == base)
-                .map(|link| Link { to: id, ..link })
+        let mut all: Vec<_> = if self.is_resolved_whole() {
+            self.all_subtypes_of(base).collect()
+        } else {
+            let mut resolvers = Resolvers::new(self);
+            let files = self.files_naming(base, &self.names_of(base)).into_iter();
+            let all = files.flat_map(|file| resolvers.derivations(file));
+            all.filter(|(other, _)| *other == base).map(|(_, link)| link).collect()
         };
-        let symbols = files.flat_map(|file| self.symbols_in(file));
-        symbols.filter(|(_, symbol)| symbol.kind.is_type()).filter_map(link).collect()
+        all.sort_unstable();
+        all.dedup_by_key(|link| link.to);
+        all
     }
 
     /// The files of this repository that a file imports, each as its own symbol.

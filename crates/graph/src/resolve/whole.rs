@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Resolvers;
 use crate::graph::cached;
@@ -10,13 +11,45 @@ use crate::index::Topic;
 use crate::{Call, FileId, Graph, Link, SymbolId};
 
 /// Past so many definitions, resolving every file once is cheaper than asking for each.
-pub(crate) const MAX_ASKED_SINGLY: usize = 150;
+const MAX_ASKED_SINGLY: usize = 150;
 /// Neighbours import the same things, so this many share what they work out.
 const FILES_AT_A_TIME: usize = 48;
 
+/// Guesses are included.
+#[derive(Serialize, Deserialize)]
+struct Edges {
+    /// By callee.
+    calls: Vec<Call>,
+    /// Each base with a type that has it, sorted.
+    subtypes: Vec<(SymbolId, Link)>,
+}
+
+/// What one query has asked about single definitions.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Questions {
+    definitions: usize,
+    /// That had to be looked into.
+    files: usize,
+}
+
+impl Questions {
+    /// Counts one more, and resolves the whole tree once that is cheaper. Not in parallel work.
+    pub fn count(&mut self, graph: &Graph<'_>, about: SymbolId) {
+        if graph.is_resolved_whole() {
+            return;
+        }
+        self.definitions += 1;
+        self.files += graph.files_using(&graph.symbol(about).name).len();
+        let is_narrow = self.files <= graph.files().len().max(MAX_ASKED_SINGLY);
+        if self.definitions > MAX_ASKED_SINGLY || !is_narrow {
+            graph.edges();
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Memory {
-    pub by_callee: OnceLock<Vec<Call>>,
+    edges: OnceLock<Edges>,
     by_caller: OnceLock<Vec<Call>>,
     /// Each imported file with an importer, sorted.
     importers: OnceLock<Vec<(FileId, Link)>>,
@@ -42,29 +75,40 @@ impl Graph<'_> {
         files.par_chunks(FILES_AT_A_TIME).with_max_len(1).flat_map_iter(some).collect()
     }
 
-    /// Every call, guesses included, by callee. From now on [`Self::callers`] only looks them up.
-    pub(crate) fn all_calls(&self) -> &[Call] {
+    /// From now on, [`Self::callers`] and [`Self::subtypes`] only look their answers up.
+    fn edges(&self) -> &Edges {
         let resolve = || {
-            let mut calls = self.resolve_all(|resolvers, file| resolvers.calls_in(file));
+            let by_file =
+                self.resolve_all(|it, file| vec![(it.calls_in(file), it.derivations(file))]);
+            let (calls, subtypes): (Vec<_>, Vec<_>) = by_file.into_iter().unzip();
+            let (mut calls, mut subtypes) = (calls.concat(), subtypes.concat());
             calls.par_sort_by_key(|call| call.callee);
-            calls
+            subtypes.sort_unstable();
+            Edges { calls, subtypes }
         };
-        cached::<Vec<_>>(&self.memory.whole.by_callee, || self.derived(Topic::Calls, resolve))
+        cached(&self.memory.whole.edges, || self.derived(Topic::Edges, resolve))
     }
 
-    /// As [`Self::callers`], from [`Self::all_calls`].
-    pub(crate) fn all_calls_to(&self, callee: SymbolId) -> &[Call] {
-        having(self.all_calls(), callee, |call| call.callee)
+    pub(crate) fn is_resolved_whole(&self) -> bool {
+        self.memory.whole.edges.get().is_some()
     }
 
-    /// As [`Self::callees`], from [`Self::all_calls`].
+    pub(super) fn all_calls_to(&self, callee: SymbolId) -> &[Call] {
+        having(&self.edges().calls, callee, |call| call.callee)
+    }
+
+    /// As [`Self::callees`], from the edges of the whole tree.
     pub(crate) fn all_calls_from(&self, caller: SymbolId) -> &[Call] {
         let sorted = cached(&self.memory.whole.by_caller, || {
-            let mut calls = self.all_calls().to_vec();
+            let mut calls = self.edges().calls.clone();
             calls.par_sort_by_key(|call| (call.caller, call.site));
             calls
         });
         having(sorted, caller, |call| call.caller)
+    }
+
+    pub(super) fn all_subtypes_of(&self, base: SymbolId) -> impl Iterator<Item = Link> {
+        having(&self.edges().subtypes, base, |(base, _)| *base).iter().map(|(_, link)| *link)
     }
 
     /// Outside parallel work, so that [`Self::importers`] resolves the imports only once.

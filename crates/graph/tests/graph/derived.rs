@@ -23,7 +23,7 @@ fn alias_to(folder: &str) -> String {
 }
 
 fn answers(graph: &Graph<'_>) -> Vec<String> {
-    let page = Page { limit: 0, offset: 0 };
+    let page = Page::ALL;
     let options = CypherOptions { guesses: true, time: Duration::from_secs(60), page };
     let ask = |text| cypher(graph, text, options).unwrap().to_string();
     vec![

@@ -92,9 +92,13 @@ impl Asker<'_> {
             }
             Question::Trace(args) => self.trace(args),
             Question::Impact { since, depth, paging } => {
-                let changes = query::changes(graph.snapshot(), since.as_deref())
-                    .map_err(|error| Stop::Other(git_failure(error)))?;
-                let profile = self.repository.survey(Depth::Stack, self.ui).profile;
+                // Git compares the tree while the manifests are read.
+                let (snapshot, mut changes) = (graph.snapshot(), Ok(Vec::new()));
+                let profile = rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| changes = query::changes(snapshot, since.as_deref()));
+                    self.repository.survey(Depth::Stack, self.ui).profile
+                });
+                let changes = changes.map_err(|error| Stop::Other(git_failure(error)))?;
                 let options = ImpactOptions { depth: *depth, page: paging.page() };
                 self.show(&query::impact(graph, &profile, &changes, options))
             }

@@ -8,18 +8,18 @@ use rayon::prelude::*;
 
 use super::value::{Edge, Node, Value};
 use crate::query::{family, is_fact};
-use crate::resolve::MAX_ASKED_SINGLY;
+use crate::resolve::Questions;
 use crate::{Call, Confidence, FileId, Graph, Kind, Link, SymbolId};
 
 pub(super) struct View<'g> {
     pub graph: &'g Graph<'g>,
     has_guesses: bool,
-    asked: Cell<usize>,
+    asked: Cell<Questions>,
 }
 
 impl<'g> View<'g> {
     pub fn new(graph: &'g Graph<'g>, has_guesses: bool) -> Self {
-        Self { graph, has_guesses, asked: Cell::new(0) }
+        Self { graph, has_guesses, asked: Cell::default() }
     }
 
     pub fn symbols(&self) -> Vec<Node> {
@@ -150,13 +150,19 @@ impl<'g> View<'g> {
         Property::ALL.iter().filter_map(pair).collect()
     }
 
+    fn count_question(&self, about: SymbolId) {
+        let mut asked = self.asked.get();
+        asked.count(self.graph, about);
+        self.asked.set(asked);
+    }
+
     fn calls(&self, id: SymbolId, is_outbound: bool) -> Vec<Call> {
-        let graph = self.graph;
-        self.asked.set(self.asked.get() + 1);
-        if self.asked.get() <= MAX_ASKED_SINGLY {
-            return if is_outbound { graph.callees(id) } else { graph.callers(id) };
+        self.count_question(id);
+        match is_outbound {
+            true if self.graph.is_resolved_whole() => self.graph.all_calls_from(id).to_vec(),
+            true => self.graph.callees(id),
+            false => self.graph.callers(id),
         }
-        if is_outbound { graph.all_calls_from(id) } else { graph.all_calls_to(id) }.to_vec()
     }
 
     /// The other ends of a symbol's edges, calls and routes aside.
@@ -193,6 +199,7 @@ impl<'g> View<'g> {
                 graph.bases(id).into_iter().filter(|base| is_its_kind(id, base.to)).collect()
             }
             (EdgeType::Inherits | EdgeType::Implements, false, _) if symbol.kind.is_type() => {
+                self.count_question(id);
                 graph.subtypes(id).into_iter().filter(|sub| is_its_kind(sub.to, id)).collect()
             }
             _ => Vec::new(),

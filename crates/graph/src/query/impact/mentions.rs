@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use baba_repo::path;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::query::tokens::{Class, tokens};
 use crate::query::{Definition, is_fact};
@@ -91,27 +92,37 @@ pub(super) fn of_gone(graph: &Graph<'_>, gone: &[Gone]) -> Vec<(FileId, u32, usi
 }
 
 /// The test code that spells a route's last fixed segment, as a test that requests it does.
-pub(super) fn of_routes(graph: &Graph<'_>, routes: &[&Route]) -> Vec<SymbolId> {
-    let segment = |route: &&Route| {
-        let is_fixed = |part: &&str| {
-            !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-        };
-        route.path.rsplit('/').find(is_fixed).map(|part| format!("/{part}"))
+pub(super) fn of_routes<'r>(graph: &Graph<'_>, routes: &[&'r Route]) -> Vec<SymbolId> {
+    let segment = |route: &&'r Route| {
+        let is_fixed = |part: &&str| !part.is_empty() && part.chars().all(is_in_segment);
+        route.path.rsplit('/').find(is_fixed)
     };
-    let segments: BTreeSet<_> = routes.iter().filter_map(segment).collect();
+    let segments: FxHashSet<_> = routes.iter().filter_map(segment).collect();
     let in_file = |file: FileId| {
         graph.symbols(file).iter().find(|symbol| symbol.is_test)?;
-        let text = graph.source(file).ok()?;
+        let text = graph.source(file).ok().filter(|text| spells_any(text, &segments))?;
         let requests = tokens(&text, graph.language(file)).filter(|token| {
-            let ends_word =
-                |rest: &str| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-');
-            let spells = |segment: &String| token.text.split(segment).skip(1).any(ends_word);
             let is_import = token.text.get(1..).is_some_and(|path| path.starts_with(['.', '@']));
-            token.class == Class::Text && !is_import && segments.iter().any(spells)
+            token.class == Class::Text && !is_import && spells_any(token.text, &segments)
         });
         let holders = requests.map(|token| graph.enclosing(file, token.line));
         Some(holders.filter(|id| graph.is_test_code(*id)).collect::<Vec<_>>())
     };
     let files: Vec<_> = graph.files().filter(|_| !segments.is_empty()).collect();
     files.into_par_iter().filter_map(in_file).flatten_iter().collect()
+}
+
+fn is_in_segment(c: char) -> bool {
+    c.is_alphanumeric() || "-_.".contains(c)
+}
+
+/// Whether one of `segments` follows a slash, and ends a word.
+fn spells_any(text: &str, segments: &FxHashSet<&str>) -> bool {
+    /// Bounds the ends that are tried in one word.
+    const MAX_PARTS: usize = 16;
+    text.split('/').skip(1).any(|rest| {
+        let word = &rest[..rest.find(|c| !is_in_segment(c)).unwrap_or(rest.len())];
+        let ends = word.match_indices(['_', '.']).take(MAX_PARTS).map(|(at, _)| at);
+        ends.chain([word.len()]).any(|end| segments.contains(&word[..end]))
+    })
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Relation;
 use super::values::{Values, importers};
 use crate::query::{Target, family, is_fact};
-use crate::resolve::MAX_ASKED_SINGLY;
+use crate::resolve::Questions;
 use crate::{Graph, Kind, SymbolId};
 
 #[derive(Debug, Clone, Copy)]
@@ -25,11 +25,18 @@ pub(super) struct Reach<'g, 's> {
     /// Guessed calls that were met and not followed.
     pub guesses: usize,
     values: Values,
+    asked: Questions,
 }
 
 impl<'g, 's> Reach<'g, 's> {
     pub fn new(graph: &'g Graph<'s>) -> Self {
-        Self { graph, found: BTreeMap::new(), guesses: 0, values: Values::default() }
+        Self {
+            graph,
+            found: BTreeMap::new(),
+            guesses: 0,
+            values: Values::default(),
+            asked: Questions::default(),
+        }
     }
 
     /// `starts` are in order of depth.
@@ -58,9 +65,7 @@ impl<'g, 's> Reach<'g, 's> {
     /// Outside the parallel part, where each thread would work out the same tables.
     fn prepare(&mut self, level: &[(SymbolId, Reason)]) {
         let graph = self.graph;
-        if self.found.len() > MAX_ASKED_SINGLY {
-            graph.all_calls();
-        }
+        level.iter().for_each(|(id, _)| self.asked.count(graph, *id));
         let is_function =
             |id: &SymbolId| graph.symbol(*id).kind.is_function() && !graph.symbol(*id).is_test;
         let homes: BTreeSet<_> =

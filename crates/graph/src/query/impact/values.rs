@@ -16,7 +16,8 @@ type Words = FxHashMap<String, BTreeSet<(SymbolId, bool)>>;
 /// Each file is read once, however many functions are asked about.
 #[derive(Default)]
 pub(super) struct Values {
-    viewers: FxHashMap<FileId, BTreeSet<FileId>>,
+    /// By [`unit`].
+    viewers: FxHashMap<String, BTreeSet<FileId>>,
     words: FxHashMap<FileId, Words>,
 }
 
@@ -25,7 +26,7 @@ impl Values {
     pub fn prepare(&mut self, graph: &Graph<'_>, homes: BTreeSet<FileId>) {
         let mut unread = BTreeSet::new();
         for home in homes {
-            self.viewers.entry(home).or_insert_with(|| {
+            self.viewers.entry(unit(graph, home).to_owned()).or_insert_with(|| {
                 let viewers = viewers(graph, home);
                 unread.extend(viewers.iter().filter(|file| !self.words.contains_key(*file)));
                 viewers
@@ -37,7 +38,7 @@ impl Values {
 
     pub fn holders(&self, graph: &Graph<'_>, function: SymbolId) -> Vec<SymbolId> {
         let symbol = graph.symbol(function);
-        let files = self.viewers.get(&function.file).into_iter().flatten();
+        let files = self.viewers.get(unit(graph, function.file)).into_iter().flatten();
         let uses = files.filter_map(|file| self.words.get(file)?.get(&symbol.name)).flatten();
         // A method's bare name means it only in its class's own body; elsewhere it is a variable.
         let can_mean = |(holder, is_member): &&(SymbolId, bool)| {
@@ -51,6 +52,12 @@ impl Values {
 
 pub(super) fn importers(graph: &Graph<'_>, file: FileId) -> impl Iterator<Item = FileId> {
     graph.importers(file).filter(|link| is_fact(link.confidence)).map(|link| link.to.file)
+}
+
+/// The file's path, or in Go its folder, since all files there see each other.
+fn unit<'g>(graph: &'g Graph<'_>, file: FileId) -> &'g str {
+    let own = graph.path(file);
+    if graph.language(file) == Language::Go { path::parent(own) } else { own }
 }
 
 fn viewers(graph: &Graph<'_>, home: FileId) -> BTreeSet<FileId> {

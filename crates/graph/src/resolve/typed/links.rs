@@ -173,23 +173,22 @@ impl<'g> Resolver<'g> {
         all
     }
 
-    /// `files` are those that name the base.
-    pub fn subtypes(&mut self, base: SymbolId, files: impl Iterator<Item = FileId>) -> Vec<Link> {
+    /// Each base that a file's types and `impl`s name, with the type that has it.
+    pub fn derivations(&mut self, file: FileId) -> Vec<(SymbolId, Link)> {
         let mut all = Vec::new();
-        for file in files {
-            for (index, scope) in (0..).zip(&self.program(file).scopes) {
-                let place = Place { file, index };
-                if matches!(scope.kind, ScopeKind::Type | ScopeKind::Extension)
-                    && let Some(link) = self.bases_in(place).into_iter().find(|it| it.to == base)
-                {
-                    all.extend(self.symbol_of(place).map(|to| Link { to, ..link }));
-                    all.extend(self.types_in(file, &[scope.result]));
-                }
+        for (index, scope) in (0..).zip(&self.program(file).scopes) {
+            let place = Place { file, index };
+            if !matches!(scope.kind, ScopeKind::Type | ScopeKind::Extension) {
+                continue;
+            }
+            for base in self.bases_in(place) {
+                all.extend(self.symbol_of(place).map(|to| (base.to, Link { to, ..base })));
+                all.extend(
+                    self.types_in(file, &[scope.result]).into_iter().map(|it| (base.to, it)),
+                );
             }
         }
-        all.retain(|link| link.to != base);
-        all.sort_unstable();
-        all.dedup_by_key(|link| link.to);
+        all.retain(|(base, link)| link.to != *base);
         all
     }
 

@@ -1,6 +1,7 @@
 //! The languages that are resolved by imports and types.
 
 mod bounds;
+mod crowds;
 mod go;
 mod python;
 mod rust;

@@ -5,7 +5,7 @@ mod python;
 mod rust;
 mod script;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use baba_map::Packages;
 use baba_repo::path;
@@ -14,6 +14,7 @@ use super::Resolver;
 use super::value::{Place, Value};
 use crate::extract::program::TOP;
 use crate::languages::Family;
+use crate::resolve::shared::Shared;
 use crate::{FileId, Graph};
 
 /// What the manifests and the layout say. Each part is read when it is first needed.
@@ -25,6 +26,8 @@ pub(super) struct Layout {
     go_modules: OnceLock<go::Modules>,
     /// Each library with its root.
     crates: OnceLock<Packages<FileId>>,
+    /// By the name of a Rust module: the files that may be it, and what declares each.
+    declarations: Shared<String, Arc<[(FileId, Place)]>>,
     /// By file: the Rust module that declares it.
     parents: Vec<OnceLock<Option<Place>>>,
 }

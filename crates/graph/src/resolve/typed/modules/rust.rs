@@ -1,11 +1,13 @@
 //! Rust's tree of modules, which is found from a file upwards so that no crate is read whole.
 
+use std::sync::Arc;
+
 use baba_map::{Package, Packages};
 use baba_repo::path;
 use rustc_hash::FxHashSet;
 use toml_edit::DocumentMut;
 
-use super::{manifests, module};
+use super::{Layout, manifests, module};
 use crate::extract::program::{Expr, ScopeKind, Space, TOP};
 use crate::languages::Family;
 use crate::resolve::typed::Resolver;
@@ -30,27 +32,34 @@ pub(super) fn child(graph: &Graph<'_>, from: FileId, specifier: &str) -> Option<
     found.filter(|found| *found != from)
 }
 
-/// The module that declares a file. `None` for a crate's root.
-fn find_parent(graph: &Graph<'_>, file: FileId) -> Option<Place> {
+/// Each file that is declared where something has this name, with the module that does so. Sorted.
+fn declarations(graph: &Graph<'_>, name: &str) -> Arc<[(FileId, Place)]> {
+    let mut all = Vec::new();
+    for file in graph.files_defining(name).filter(|it| graph.family(*it) == Family::Rust) {
+        let program = &graph.body(file).program;
+        for index in 0..program.scopes.len() as u32 {
+            let declared =
+                program.bindings_in(index).iter().filter_map(|it| match program.expr(it.value) {
+                    Expr::Import(specifier) => child(graph, file, program.name(specifier)),
+                    _ => None,
+                });
+            all.extend(declared.filter(|it| *it != file).map(|it| (it, Place { file, index })));
+        }
+    }
+    all.sort_by_key(|(file, _)| *file);
+    all.into()
+}
+
+/// The module that declares a file, the nearest if there are several. `None` for a crate's root.
+fn find_parent(graph: &Graph<'_>, layout: &Layout, file: FileId) -> Option<Place> {
     let own = graph.path(file);
     let stem = own.trim_end_matches(".rs").trim_end_matches("/mod");
-    // Outwards, since every crate may have a module of this name.
-    let mut searched = 0..0;
-    let nearer = path::ancestors(path::parent(own)).flat_map(|dir| {
-        let prefix = if dir.is_empty() { String::new() } else { format!("{dir}/") };
-        let done = std::mem::replace(&mut searched, graph.span_of(&prefix));
-        graph.files_defining_from(&prefix, path::name(stem)).filter(move |it| !done.contains(&it.0))
-    });
-    let mut candidates = nearer.filter(|it| *it != file && graph.family(*it) == Family::Rust);
-    let declared = candidates.find_map(|parent| {
-        let program = &graph.body(parent).program;
-        let is_ours = |value| {
-            matches!(program.expr(value), Expr::Import(it) if child(graph, parent, program.name(it)) == Some(file))
-        };
-        let mut scopes = 0..program.scopes.len() as u32;
-        let index = scopes.find(|id| program.bindings_in(*id).iter().any(|it| is_ours(it.value)))?;
-        Some(Place { file: parent, index })
-    });
+    let all = layout.declarations.get(path::name(stem), || declarations(graph, path::name(stem)));
+    let ours = all[all.partition_point(|(it, _)| *it < file)..].iter();
+    let distance = |parent: &Place| {
+        path::ancestors(own).position(|dir| path::strip(graph.path(parent.file), dir).is_some())
+    };
+    let declared = ours.take_while(|(it, _)| *it == file).map(|(_, by)| *by).min_by_key(distance);
     // The declaration may be in a macro's definition.
     declared.or_else(|| {
         let dir =
@@ -93,7 +102,11 @@ impl<'g> Resolver<'g> {
     }
 
     fn declarer(&self, file: FileId) -> Option<Place> {
-        *self.layout().parents.get(file.0 as usize)?.get_or_init(|| find_parent(self.graph, file))
+        *self
+            .layout()
+            .parents
+            .get(file.0 as usize)?
+            .get_or_init(|| find_parent(self.graph, self.layout(), file))
     }
 
     pub(in crate::resolve::typed) fn crate_root(&self, file: FileId) -> FileId {
