@@ -1,28 +1,41 @@
-//! Which files a report may replace.
+//! Writes findings to the file that `--output` names.
 
 use baba_harness::wrap::DIAGNOSTIC_TITLE;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::IgnoredAny;
 
 use super::baseline::read_text;
 use crate::failure::Failure;
+use crate::output;
+use crate::ui::Ui;
 
-/// Refuses a file that holds anything but a report, since no undo would bring it back.
-pub fn vet(file: &Utf8Path) -> Result<(), Failure> {
-    if !file.is_file() || file.is_symlink() || read_text(file).is_ok_and(|text| is_report(&text)) {
-        return Ok(());
+/// What is no report is first copied aside, since a slip of the name could not be undone.
+pub fn write(file: &Utf8Path, report: &str, ui: &Ui) -> Result<(), Failure> {
+    let is_someones =
+        file.is_file() && !file.is_symlink() && !read_text(file).is_ok_and(|text| is_report(&text));
+    if is_someones {
+        let names = (1..).map(|count| Utf8PathBuf::from(format!("{file}.~{count}~")));
+        let copy = names.into_iter().find(|it| it.symlink_metadata().is_err()).unwrap_or_default();
+        std::fs::copy(file, &copy).map_err(|error| {
+            Failure::input(format!("cannot keep a copy of {file}, which is no report: {error}"))
+                .hint("give --output another file")
+        })?;
+        ui.warn(&format!("{file} was no report; what it held is now in {copy}"));
     }
-    Err(Failure::input(format!("{file} is not a report, so it was left alone"))
-        .hint("give --output another file, or remove that one first"))
+    output::write(file, report)
 }
 
-/// Nothing, our Markdown, annotations, or any tool's SARIF.
+/// Nothing, annotations, any tool's SARIF, or what `wrap` or `agents audit` writes.
 fn is_report(text: &str) -> bool {
     #[derive(serde::Deserialize)]
-    struct Sarif {
-        #[serde(rename = "runs")]
-        _runs: serde::de::IgnoredAny,
+    struct Document {
+        #[serde(rename = "runs", alias = "findings")]
+        _results: IgnoredAny,
     }
-    text.starts_with(DIAGNOSTIC_TITLE)
+    let is_audit = ["error[", "warning[", "No "].iter().any(|start| text.starts_with(start))
+        && text.contains(" instruction file");
+    is_audit
+        || text.starts_with(DIAGNOSTIC_TITLE)
         || text.lines().all(|line| line.trim().is_empty() || line.starts_with("::"))
-        || serde_json::from_str::<Sarif>(text).is_ok()
+        || serde_json::from_str::<Document>(text).is_ok()
 }

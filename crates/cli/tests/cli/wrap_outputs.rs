@@ -156,13 +156,15 @@ fn a_tests_name_is_not_taken_for_a_secret() {
 }
 
 #[test]
-fn output_replaces_a_report_and_nothing_else() {
-    let project = Project::with(&[("app.py", QUERY), ("README.md", "# Mine\n")]);
-    for format in ["text", "sarif", "github", "text"] {
-        let refused = project.baba(&["wrap", "--format", format, "-o", "README.md"]).exits(2);
-        assert!(refused.stderr.contains("README.md is not a report"), "{refused:?}");
-        project.baba(&["wrap", "--format", format, "-o", "out"]).exits(0);
-        assert!(project.read("out").contains("app.py"));
+fn output_keeps_a_copy_of_what_is_no_report() {
+    let project = Project::with(&[("app.py", QUERY), ("AGENTS.md", "Read `src/gone.py`.\n")]);
+    for (count, command) in [(1, &["wrap"][..]), (2, &["agents", "audit"])] {
+        project.write("notes.md", format!("# Mine {count}\n"));
+        for format in ["text", "sarif", "github", "text", "json", "text"] {
+            let run = project.baba(&[command, &["--format", format, "-o", "notes.md"]].concat());
+            assert!(!project.read("notes.md").contains("Mine"), "{run:?}");
+        }
+        assert_eq!(project.read(&format!("notes.md.~{count}~")), format!("# Mine {count}\n"));
+        assert!(!project.has(&format!("notes.md.~{}~", count + 1)));
     }
-    assert_eq!(project.read("README.md"), "# Mine\n");
 }

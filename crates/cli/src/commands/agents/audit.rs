@@ -7,11 +7,11 @@ use camino::Utf8PathBuf;
 
 use crate::failure::Failure;
 use crate::findings::scope::Scope;
-use crate::findings::{Format, baseline, counted, excerpts, github, sarif};
+use crate::findings::{Format, baseline, counted, destination, excerpts, github, sarif};
 use crate::page::Page;
 use crate::target::{Reach, Target};
 use crate::ui::{BOLD, CODE, DIM, GOOD, Ui};
-use crate::{Global, Outcome, output};
+use crate::{Global, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,7 +78,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Format::Github => github::render(snapshot.root(), &report.findings, &report.skipped),
     };
     match &args.output {
-        Some(file) => output::write(file, &anstream::adapter::strip_str(&text).to_string())?,
+        Some(file) => destination::write(file, &baba_repo::text::without_escapes(&text), ui)?,
         None => ui.print(&text)?,
     }
     let has_passed = if args.strict { report.passed_strict() } else { report.passed() };

@@ -58,8 +58,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         _ if args.dry_run || args.accepted.write_baseline => {}
         Some(_) if is_for_a_program => {}
         Some(file) => {
-            destination::vet(file)?;
-            output::write(file, &wrap.diagnostic(&maturity, &command))?;
+            destination::write(file, &wrap.diagnostic(&maturity, &command), ui)?;
             report_path = Some(file.as_str());
         }
         None if is_someone_elses(snapshot) => {
@@ -112,7 +111,7 @@ pub fn run(args: &Args, global: &Global, ui: &Ui) -> Result<Outcome, Failure> {
         Format::Github => github::render(snapshot.root(), &wrap.findings, &wrap.skipped),
     };
     match args.output.as_deref().filter(|_| is_for_a_program) {
-        Some(file) => destination::vet(file).and_then(|()| output::write(file, &text))?,
+        Some(file) => destination::write(file, &text, ui)?,
         None => ui.print(&text)?,
     }
     match (report.objection().filter(|_| args.strict), &red_green) {
