@@ -40,7 +40,7 @@ jobs:
       - name: Compare the tag with the version
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(baba --version)"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: dist
@@ -54,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum matryoshka-* > SHA256SUMS

@@ -144,8 +144,9 @@ impl Agent<'_> {
                         return ControlFlow::Break(());
                     }
                     let cause = cause.trim_end_matches('.');
+                    let (most, seconds) = (baba_model::Backoff::RETRIES, wait.as_secs());
                     self.events
-                        .notice(format!("{cause}; retry {attempt} of 10 in {} s", wait.as_secs()));
+                        .notice(format!("{cause}; retry {attempt} of {most} in {seconds} s"));
                 }
             }
             ControlFlow::Continue(())

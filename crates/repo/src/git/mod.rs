@@ -46,6 +46,14 @@ impl From<std::io::Error> for GitError {
     }
 }
 
+/// It has no name, so a failure names its folder.
+fn scratch_file() -> std::io::Result<std::fs::File> {
+    tempfile::tempfile().map_err(|error| {
+        let folder = std::env::temp_dir();
+        std::io::Error::new(error.kind(), format!("{} (TMPDIR): {error}", folder.display()))
+    })
+}
+
 fn git(root: &Utf8Path) -> Command {
     let mut command = Command::new("git");
     command.args([

@@ -278,7 +278,7 @@ pub(super) fn unsteered(mut command: Command) -> Command {
 }
 
 pub(super) fn input(bytes: &[u8]) -> std::io::Result<fs::File> {
-    let mut file = tempfile::tempfile()?;
+    let mut file = super::scratch_file()?;
     file.write_all(bytes)?;
     file.rewind()?;
     Ok(file)

@@ -55,7 +55,7 @@ impl Pinned {
         let files = files.map_err(|_| GitError::UnknownRevision(commit.to_owned()))?;
         let format = self.ask(&["rev-parse", "--show-object-format"])?;
         let copy = Self::shadow_in(&format, tree, git_dir, Vec::new())?;
-        let mut pack = tempfile::tempfile()?;
+        let mut pack = super::scratch_file()?;
         let mut packing = self.command();
         packing.args(["pack-objects", "--quiet", "--revs", "--stdout", "--window=0"]);
         bytes(packing.stdin(input(format!("{files}\n").as_bytes())?).stdout(pack.try_clone()?))?;

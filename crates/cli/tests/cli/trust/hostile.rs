@@ -24,7 +24,13 @@ const READING: [&str; 11] = [
 
 #[test]
 fn a_name_stays_text_in_the_terminal_and_in_what_is_written() {
-    let name = format!("-x'\"$(touch ran)${{{{ github.token }}}}<img src=x>{CLEAR}`a");
+    has(guide_beside_a_hostile_name(""), "touch ran");
+    // No code span can show a control character, and without it the `cd` would be wrong.
+    assert!(!guide_beside_a_hostile_name(CLEAR).contains("touch ran"));
+}
+
+fn guide_beside_a_hostile_name(control: &str) -> String {
+    let name = format!("-x'\"$(touch ran)${{{{ github.token }}}}<img src=x>{control}`a");
     let manifest = json!({ "name": format!("{name}\n# Forged"), "scripts": { "test": "jest" } });
     let project = Project::with(&[
         ("package.json", &manifest.to_string()),
@@ -42,12 +48,13 @@ fn a_name_stays_text_in_the_terminal_and_in_what_is_written() {
     let workflow = ".github/workflows/ci.yml";
     for file in ["AGENTS.md", "ARCHITECTURE.md", "DIAGNOSTIC.md", "ROADMAP.md", workflow] {
         let text = project.read(file);
-        has(&text, "touch ran");
+        assert!(file == "AGENTS.md" || text.contains("touch ran"), "{file}:\n{text}");
         assert!(!text.contains('\u{1b}') && !text.contains("\n# Forged"), "{file}:\n{text}");
     }
     has(project.read("ROADMAP.md"), "\\<img");
     assert!(!project.read(workflow).contains("${{ github.token"));
     assert!(!project.has("ran"));
+    project.read("AGENTS.md")
 }
 
 #[test]
