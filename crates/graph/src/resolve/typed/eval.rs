@@ -47,7 +47,7 @@ struct Trace {
 pub(in crate::resolve) struct Resolver<'g> {
     pub(super) graph: &'g Graph<'g>,
     pub family: Family,
-    /// The extensions that are filed under a name, by the folder that they have to be in.
+    /// The extensions that are filed under a name, by the file or Go package of the type.
     pub(super) extensions: FxHashMap<(&'g str, &'g str), Rc<[Place]>>,
     /// The traits that declare a method.
     pub(super) traits: FxHashMap<&'g str, Rc<[&'g str]>>,

@@ -18,14 +18,13 @@ impl<'g> Resolver<'g> {
         let (graph, family) = (self.graph, self.family);
         let within = match family {
             Family::Go => path::parent(graph.path(home)),
-            Family::Script => graph.path(home),
-            _ => "",
+            _ => graph.path(home),
         };
         let find = || {
             let files: Vec<_> = match family {
                 Family::Script => vec![home],
                 Family::Go => super::modules::defining_in(graph, within, owner).collect(),
-                _ => graph.files_defining(owner).filter(|it| graph.family(*it) == family).collect(),
+                _ => return super::impls::for_type(graph, owner, home).into(),
             };
             let in_file = |file| {
                 let program = &graph.body(file).program;

@@ -5,6 +5,7 @@ mod builtins;
 mod calls;
 mod eval;
 mod extensions;
+mod impls;
 mod library;
 mod links;
 mod members;
@@ -28,6 +29,7 @@ pub(super) struct Memory {
     layout: modules::Layout,
     /// By name: the other names that bindings give to a definition of that name.
     renames: Shared<String, Arc<[(SymbolId, String)]>>,
+    impls: Shared<String, Arc<impls::Impls>>,
     names: Shared<SymbolId, Arc<[String]>>,
     /// By name: what a call on an unknown receiver might mean.
     methods: Shared<String, Arc<[SymbolId]>>,
