@@ -183,6 +183,7 @@ impl Judge<'_> {
             State::Ignored if is_database(file.file_name().unwrap_or_default()) => {
                 "is an ignored database"
             }
+            State::Ignored if is_board(file) => "is the task board and is ignored",
             State::Ignored => "holds secrets and is ignored",
             _ => "has uncommitted changes",
         };
@@ -209,7 +210,11 @@ impl Judge<'_> {
         {
             let is_work = match state {
                 State::Deleted => false,
-                State::Ignored => is_database(file) || self.secret_layer(&top.join(file)).is_some(),
+                State::Ignored => {
+                    is_database(file)
+                        || is_board(&top.join(file))
+                        || self.secret_layer(&top.join(file)).is_some()
+                }
                 State::Untracked => !in_output(file) && self.tree.keeps_untracked(),
                 State::Modified | State::Staged => {
                     !is_output(name(file)) && self.tree.keeps_changes()
@@ -266,4 +271,9 @@ impl Judge<'_> {
             }
         }
     }
+}
+
+/// The rule for Eclipse's `.project` file also covers the board's folder.
+fn is_board(path: &Utf8Path) -> bool {
+    path.ends_with(".project") && path.join("tasks.json").is_file()
 }

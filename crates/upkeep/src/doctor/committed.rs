@@ -1,4 +1,4 @@
-//! Agents' runtime files that git tracks: transcripts, caches and one person's settings.
+//! What git tracks and should not, such as agents' transcripts, and a board that it should and cannot.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobSet};
 use super::{Found, Health, NO_FILES, Patient, Problem};
 
 const OURS: &str = "baba";
+const BOARD: &str = ".project/tasks.json";
 
 /// By the program that writes them. Each is a file or a whole folder, at any depth, and has a dot.
 const RUNTIME: &[(&str, &[&str])] = &[
@@ -67,5 +68,16 @@ pub(super) fn check(patient: &Patient<'_>) -> Found {
         0 => "No agent's runtime file.".into(),
         _ => format!("{count} of agents' runtime files."),
     };
-    Found::of(summary, found.into_iter().map(problem))
+    Found::of(summary, found.into_iter().map(problem).chain(ignored_board(patient)))
+}
+
+fn ignored_board(patient: &Patient<'_>) -> Option<Problem> {
+    let is_carried = patient.tracked.iter().chain(&patient.untracked).any(|file| file == BOARD);
+    (patient.root.join(BOARD).is_file() && !is_carried).then(|| {
+        Problem::warning(
+            "board-ignored",
+            "Git ignores .project/, so no commit holds the board",
+            "Add the line `!.project/` to the end of .gitignore; Eclipse's file of that name stays ignored",
+        )
+    })
 }

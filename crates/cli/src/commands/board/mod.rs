@@ -136,9 +136,19 @@ pub fn run(args: Args, ui: &Ui) -> Result<Outcome, Failure> {
     };
     if is_new && Board::exists(desk.root()) {
         ui.note(&format!("Started a board in {DIR}/. Commit it with your code."));
+        if is_ignored(desk.root()) {
+            ui.warn(&format!("git ignores {DIR}/, so no commit will hold the board. Add the line `!{DIR}/` to the end of .gitignore."));
+        }
     }
     if sets_up && desk.set_up_merging() {
         ui.note("Git now merges the board by task in this clone.");
     }
     outcome
+}
+
+/// As it is in many Java projects, for Eclipse's file of the same name.
+fn is_ignored(root: &camino::Utf8Path) -> bool {
+    let tasks = format!("{DIR}/tasks.json");
+    baba_repo::Snapshot::of_files(root, &[], &[]).is_ok_and(|rules| rules.is_ignored(&tasks))
+        || baba_repo::git::user_ignores(&tasks)
 }

@@ -82,3 +82,14 @@ fn names_are_quoted_for_the_users_shell() {
         has(run(&mut command).stdout, &format!("git rm -r --cached -- {word}CLAUDE.local.md'\n"));
     }
 }
+
+#[test]
+fn a_board_that_eclipses_rule_ignores_is_named_and_guarded() {
+    let project = repository(&[(".gitignore", ".project\n")]);
+    has(project.baba(&["board", "add", "First"]).exits(0).stderr, "`!.project/`");
+    assert_eq!(problems(&project, "committed")[0]["rule"], "board-ignored");
+    has(project.baba(&["guard", "git clean -fdX"]).stdout, "block discard-changes");
+    has(project.baba(&["guard", "rm -r .project"]).stdout, "block");
+    project.write(".gitignore", ".project\n!.project/\n");
+    assert!(problems(&project, "committed").is_empty());
+}
