@@ -187,3 +187,17 @@ fn examples_and_special_runs_are_not_the_projects_commands() {
         ["cargo test", "cargo build", "cargo check"]
     );
 }
+
+#[test]
+fn a_maven_goal_names_the_execution_that_holds_its_settings() {
+    let lint = |own: &str| {
+        let pom = format!(
+            "<project><build><plugins><plugin><artifactId>maven-checkstyle-plugin</artifactId>{own}\
+             <executions><execution><id>house</id><configuration/></execution></executions>\
+             </plugin></plugins></build></project>"
+        );
+        Project::with(&[("pom.xml", &pom)]).json(&["detect"])["commands"]["lint"].clone()
+    };
+    assert_eq!(lint(""), "mvn checkstyle:check@house");
+    assert_eq!(lint("<configuration/>"), "mvn checkstyle:check");
+}

@@ -22,6 +22,25 @@ const PLUGINS: &[(Job, &str, &str, &str)] = &[
     (Job::Format, "javaformat", "spring-javaformat:apply", "format"),
 ];
 
+struct Plugin {
+    name: String,
+    /// The Maven execution that holds all of its settings, which a bare goal would not get.
+    execution: Option<String>,
+}
+
+impl Plugin {
+    fn of_pom(name: &str, plugin: roxmltree::Node<'_, '_>) -> Self {
+        let is_set_up = |node: &roxmltree::Node<'_, '_>| {
+            node.children().any(|child| child.has_tag_name("configuration"))
+        };
+        let lists = plugin.children().filter(|child| child.has_tag_name("executions"));
+        let own = lists.flat_map(|list| list.children()).find(is_set_up);
+        let id = own.and_then(|it| it.children().find(|child| child.has_tag_name("id"))?.text());
+        let execution = id.filter(|_| !is_set_up(&plugin)).map(|id| id.trim().to_owned());
+        Self { name: name.to_owned(), execution }
+    }
+}
+
 pub(super) fn read(folder: &mut Folder<'_>) -> Option<Project> {
     let file = folder.find(MANIFESTS)?;
     let mut project = Ecosystem::Jvm.project(folder, &file);
@@ -45,15 +64,22 @@ pub(super) fn read(folder: &mut Folder<'_>) -> Option<Project> {
     );
     project.offer(Job::Test, format!("{program} test"), &file);
     for (job, plugin, goal, task) in PLUGINS {
-        if plugins.iter().any(|name| name.contains(plugin)) {
-            project.offer(*job, format!("{program} {}", if is_maven { goal } else { task }), &file);
+        let mut found = plugins.iter().filter(|it| it.name.contains(plugin)).peekable();
+        if found.peek().is_some() {
+            let execution = found.find_map(|it| it.execution.as_ref());
+            let word = match execution {
+                _ if !is_maven => (*task).to_owned(),
+                Some(id) => crate::quote(&format!("{goal}@{id}")).into_owned(),
+                None => (*goal).to_owned(),
+            };
+            project.offer(*job, format!("{program} {word}"), &file);
         }
     }
     Some(project)
 }
 
-/// Returns the names of the build's plugins.
-fn read_pom(project: &mut Project, folder: &mut Folder<'_>) -> Vec<String> {
+/// Returns the build's plugins.
+fn read_pom(project: &mut Project, folder: &mut Folder<'_>) -> Vec<Plugin> {
     let file = project.manifest.clone();
     let Some(text) = folder.text(&file) else { return Vec::new() };
     let parsed = match xml_depth(&text) {
@@ -71,7 +97,7 @@ fn read_pom(project: &mut Project, folder: &mut Folder<'_>) -> Vec<String> {
         match (parent.tag_name().name(), node.tag_name().name()) {
             ("project", "artifactId") => project.name = Some(value.to_owned()),
             ("project", "modules") => project.is_workspace = true,
-            ("plugin", "artifactId") => plugins.push(value.to_owned()),
+            ("plugin", "artifactId") => plugins.push(Plugin::of_pom(value, parent)),
             ("dependency" | "parent", "artifactId") => {
                 let is_test =
                     parent.children().any(|c| c.has_tag_name("scope") && c.text() == Some("test"));
@@ -99,8 +125,8 @@ fn xml_depth(xml: &str) -> usize {
     depths.max().unwrap_or(0)
 }
 
-/// Returns the names of the build's plugins.
-fn read_gradle(project: &mut Project, folder: &mut Folder<'_>) -> Vec<String> {
+/// Returns the build's plugins.
+fn read_gradle(project: &mut Project, folder: &mut Folder<'_>) -> Vec<Plugin> {
     project.package_manager = "gradle";
     let mut files: Vec<_> = MANIFESTS[1..].iter().filter_map(|name| folder.find(&[name])).collect();
     files.extend(folder.find(&["gradle/libs.versions.toml"]));
@@ -115,7 +141,7 @@ fn read_gradle(project: &mut Project, folder: &mut Folder<'_>) -> Vec<String> {
             "include" => project.is_workspace = true,
             "id" | "apply" | "checkstyle" => {
                 project.depend(first, Scope::Runtime);
-                plugins.push(first.to_owned());
+                plugins.push(Plugin { name: first.to_owned(), execution: None });
             }
             _ if line.contains("JavaLanguageVersion")
                 || matches!(call, "sourceCompatibility" | "jvmToolchain") =>
