@@ -88,6 +88,8 @@ pub(crate) enum Receiver {
     None,
     /// One name, or the last of a path.
     Named(String),
+    /// A field of `this` or `self`, which no local variable hides.
+    Field(String),
     /// What looks like a new value of the type with this name.
     Constructed(String),
     Other,

@@ -163,8 +163,12 @@ impl Builder<'_> {
     }
 
     fn receiver(&self, text: &str) -> Receiver {
+        let is_field = |name| {
+            text.strip_suffix(name).is_some_and(|it| matches!(it, "this." | "this->" | "self."))
+        };
         match (conventions::constructed(text), last_name(text)) {
             (Some(name), _) => Receiver::Constructed(name.to_owned()),
+            (None, Some(name)) if is_field(name) => Receiver::Field(name.to_owned()),
             (None, Some(name)) => Receiver::Named(name.to_owned()),
             (None, None) => Receiver::Other,
         }

@@ -131,6 +131,12 @@ pub fn rename(
     {
         notes.push(format!("Go's standard library calls `{old}` through an interface, which the type will no longer satisfy."));
     }
+    if let Some(property) = words::bean_property(old)
+        && graph.family(target.file) == Family::Jvm
+        && found.kin.is_member
+    {
+        notes.push(format!("Templates, JSON and Kotlin know `{old}` as the property `{property}`, which is not renamed."));
+    }
     let mut report =
         Rename { definitions, renamed: 0, uncertain: Vec::new(), mentions: Vec::new(), notes };
     let mut unused: BTreeSet<_> = request.also.iter().collect();

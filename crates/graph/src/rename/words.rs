@@ -126,3 +126,10 @@ pub(super) fn reads_as_code(text: &str, at: usize, name: &str) -> bool {
 pub(super) fn is_path(text: &str) -> bool {
     text.chars().all(|c| is_word(c) || matches!(c, '.' | ':' | '#' | '@' | '\\'))
 }
+
+/// `total` for a getter or setter such as `getTotal`.
+pub(super) fn bean_property(method: &str) -> Option<String> {
+    let rest = ["get", "set", "is"].iter().find_map(|verb| method.strip_prefix(verb))?;
+    let first = rest.chars().next().filter(|first| first.is_uppercase())?;
+    Some(first.to_lowercase().chain(rest.chars().skip(1)).collect())
+}

@@ -108,6 +108,7 @@ fn each_runner_is_told_in_its_own_way() {
             "TZ=UTC npx jest --config web.json --runTestsByPath a.test.js"),
         (&[("a.test.ts", script), ("package.json", &vitest)], "npx vitest run a.test.ts"),
         (&[("test/a.js", script), ("package.json", &mocha)], "npx mocha test/a.js"),
+        (&[("test/a.js", script), ("package.json", &package("npx mocha"))], "npx mocha test/a.js"),
         (&[("test/a.js", script), ("package.json", &node)], "node --test test/a.js"),
         (&[("cart/a_test.go", "package cart\nfunc TestA(t *testing.T) { f(7) }\n"), ("go.mod", "module shop\n")],
             "go test ./cart -run '^(TestA)$'"),

@@ -35,6 +35,13 @@ fn a_java_method_with_its_overrides() {
 }
 
 #[test]
+fn a_getter_is_said_to_be_a_property_too() {
+    let project = project_of("\n== Cart.java\nclass Cart { int getTotal() { return 0; } }");
+    let run = project.baba(&["refactor", "rename", "getTotal", "due", "--yes", "--json"]).exits(0);
+    assert!(run.stdout.contains("the property `total`"), "{run:?}");
+}
+
+#[test]
 fn a_java_class_takes_its_file_along() {
     let project = project_of(JAVA);
     let before = project.contents();

@@ -97,7 +97,8 @@ impl<'p> Suite<'p> {
         let name = command.split(' ').skip(1).find(|word| *word != "run")?;
         let words: Vec<_> = manifest.scripts.get(name)?.split(' ').collect();
         let (settings, rest) = words.split_at(words.iter().position(|word| !word.contains('='))?);
-        let run = if rest[0] == "node" { rest.join(" ") } else { project.exec(&rest.join(" ")) };
+        let is_launcher = matches!(rest[0], "node" | "npx" | "bunx" | "bun" | "pnpm" | "yarn");
+        let run = if is_launcher { rest.join(" ") } else { project.exec(&rest.join(" ")) };
         Some([settings, &[&run]].concat().join(" "))
     }
 

@@ -47,6 +47,7 @@ struct View<'g, 's> {
     graph: &'g Graph<'s>,
     from: SymbolId,
     family: Family,
+    sees_locals: bool,
 }
 
 /// What a lookup found.
@@ -66,6 +67,7 @@ pub(super) fn targets(graph: &Graph<'_>, file: FileId, site: &Site) -> Vec<Link>
     let found = match &site.receiver {
         Receiver::None => view.plain(&site.name),
         Receiver::Named(receiver) => view.through(receiver, &site.name),
+        Receiver::Field(field) => View { sees_locals: false, ..view }.through(field, &site.name),
         Receiver::Constructed(class) => view.on_new(class, &site.name),
         Receiver::Other => Found::Unknown,
     };
@@ -129,7 +131,7 @@ pub(super) fn lookup(graph: &Graph<'_>, from: SymbolId, path: &str) -> Option<Li
 
 impl<'g, 's> View<'g, 's> {
     fn new(graph: &'g Graph<'s>, from: SymbolId) -> Self {
-        Self { graph, from, family: graph.family(from.file) }
+        Self { graph, from, family: graph.family(from.file), sees_locals: true }
     }
 
     fn memory(self) -> &'g Memory {
@@ -262,7 +264,8 @@ impl<'g, 's> View<'g, 's> {
             Some((Self::new(self.graph, scope), declared.filter(|_| is_agreed)))
         };
         self.graph.ancestry(self.from).find_map(|scope| {
-            declared_in(scope).or_else(|| {
+            let is_seen = self.sees_locals || !self.graph.symbol(scope).kind.is_function();
+            is_seen.then(|| declared_in(scope)).flatten().or_else(|| {
                 self.lineage(&self.holder_at(scope)?)
                     .into_iter()
                     .flat_map(|holder| self.parts_in_sight(holder.parts))
