@@ -168,3 +168,9 @@ fn output_keeps_a_copy_of_what_is_no_report() {
         assert!(!project.has(&format!("notes.md.~{}~", count + 1)));
     }
 }
+
+#[test]
+fn a_clean_run_says_what_it_wrote_and_could_not_read() {
+    let said = Project::with(&[("Cart.java", "class Cart {}\n")]).baba(&["wrap"]).exits(0).stdout;
+    assert!(said.contains("Wrote DIAGNOSTIC.md") && said.contains("The gates read"), "{said}");
+}

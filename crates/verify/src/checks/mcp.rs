@@ -25,8 +25,9 @@ pub fn names_credential(key: &str) -> bool {
 /// Neither a variable in any client's syntax, nor a switch, nor a blank to fill in.
 pub fn is_literal(value: &str) -> bool {
     let value = value.trim().trim_matches(['"', '\'']).to_lowercase();
-    let is_blank =
-        ["your", "changeme", "example", "xxx", "..."].iter().any(|word| value.contains(word));
+    let joined = value.replace(['-', '_', ' '], "");
+    let blanks = ["your", "changeme", "changethis", "replaceme", "example", "xxx", "..."];
+    let is_blank = blanks.iter().any(|word| joined.contains(word));
     !value.is_empty()
         && !value.contains(['$', '{', '<'])
         && !is_blank
@@ -112,4 +113,10 @@ fn servers(evidence: &Evidence<'_>, file: &str) -> Result<usize, Fault> {
         }
     }
     super::hygiene::leak(evidence, file).map_or(Ok(count), Err)
+}
+
+#[test]
+fn a_blank_to_fill_in_is_no_literal() {
+    let values = ["changethis", "CHANGE_ME", "'replace-me'", "tr0ub4dor"];
+    assert_eq!(values.map(is_literal), [false, false, false, true]);
 }

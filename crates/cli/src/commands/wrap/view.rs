@@ -91,13 +91,21 @@ impl Report<'_> {
             let present = counts.iter().filter(|(count, _)| *count > 0);
             present.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
         };
-        let files = counted(files.len(), "file");
+        let (has_no_files, files) = (files.is_empty(), counted(files.len(), "file"));
         match findings.len() {
             0 => page.heading(GOOD.bold(), &format!("No findings in {files}.")),
             count => page.heading(
                 BOLD,
                 &format!("{} in {files}: {}.", counted(count, "finding"), listed(&by_severity)),
             ),
+        }
+        if has_no_files {
+            let read =
+                "The gates read Python, JavaScript, TypeScript, Go, Rust and settings files.";
+            page.paragraph(0, DIM, read);
+        }
+        if let Some(file) = self.report_path.filter(|_| findings.is_empty()) {
+            page.paragraph(0, DIM, &format!("Wrote {file}; --dry-run does not."));
         }
         let hidden =
             listed(&[(self.wrap.known, "already known"), (self.wrap.suppressed, "suppressed")]);
