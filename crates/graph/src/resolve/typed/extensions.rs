@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use baba_repo::path;
+use rustc_hash::FxHashSet;
 
 use super::Resolver;
 use super::builtins::is_pointer;
@@ -128,7 +129,9 @@ impl<'g> Resolver<'g> {
             parents.filter(|it| it.kind == Kind::Interface).map(|it| it.name.as_str())
         };
         let files = || graph.files_defining(method).filter(|it| graph.family(*it) == Family::Rust);
-        Rc::clone(self.traits.entry(method).or_insert_with(|| files().flat_map(in_file).collect()))
+        let mut seen = FxHashSet::default();
+        let find = || files().flat_map(in_file).filter(|name| seen.insert(*name)).collect();
+        Rc::clone(self.traits.entry(method).or_insert_with(find))
     }
 
     /// A member of a type parameter. What its bounds declare comes before all else.

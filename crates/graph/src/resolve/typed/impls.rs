@@ -41,15 +41,19 @@ impl Impls {
 }
 
 fn is_beside_its_type(program: &Program, index: u32, owner: &str) -> bool {
-    let scope = program.scope(index);
-    let target = match program.expr(scope.result) {
-        Expr::Apply { of, .. } => program.expr(of),
-        bare => bare,
+    let Expr::Step { of: target, .. } = program.expr(program.scope(index).result) else {
+        return false;
     };
-    let is_defined = |value| matches!(program.expr(value), Expr::Define(inside) if program.scope(inside).kind == ScopeKind::Type);
-    let mut types =
-        program.bindings(scope.parent, owner).iter().filter(|it| it.space == Space::Type);
-    matches!(target, Expr::Name { name, .. } if program.name(name) == owner)
-        && program.bindings(index, owner).is_empty()
-        && types.next().is_some_and(|only| is_defined(only.value) && types.next().is_none())
+    let bare = if let Expr::Apply { of, .. } = program.expr(target) { of } else { target };
+    let Expr::Name { name, scope, .. } = program.expr(bare) else { return false };
+    let is_type = |value| matches!(program.expr(value), Expr::Define(it) if program.scope(it).kind == ScopeKind::Type);
+    for around in program.outwards(scope).filter(|_| program.name(name) == owner) {
+        let mut types = program.bindings(around, owner).iter().filter(|it| it.space == Space::Type);
+        match types.next() {
+            Some(first) => return is_type(first.value) && types.next().is_none(),
+            None if program.scope(around).kind == ScopeKind::Module => break,
+            None => {}
+        }
+    }
+    false
 }

@@ -67,3 +67,29 @@ fn a_wide_question_gets_the_answers_of_narrow_ones() {
         );
     }
 }
+
+#[test]
+fn an_impl_for_a_namesake_counts_wherever_it_is() {
+    check(
+        "
+--- src/lib.rs
+mod disk;
+pub struct Error;
+impl Error { fn own(&self) {} }
+impl disk::Error { fn by_path(&self) {} }
+mod inner {
+    use crate::disk::Error;
+    impl Error { pub fn by_import(&self) {} }
+}
+fn show(ours: Error, theirs: disk::Error) {
+    ours.own(); //> Error.own@src/lib.rs
+    theirs.own(); //> Error.own@src/disk.rs
+    theirs.by_path(); //> Error.by_path
+    theirs.by_import(); //> inner.Error.by_import
+}
+--- src/disk.rs
+pub struct Error;
+impl Error { pub fn own(&self) {} }
+",
+    );
+}
