@@ -100,8 +100,8 @@ fn ranked(graph: &Graph<'_>) -> Vec<SymbolId> {
             && !graph.ancestry(id).skip(1).any(|outer| graph.symbol(outer).kind.is_function())
     };
     let mut order: Vec<_> =
-        nodes.into_iter().zip(ranks).filter(|((id, _), _)| is_listed(*id)).collect();
-    order.sort_by(|((_, a), x), ((_, b), y)| a.cmp(b).then(y.total_cmp(x)));
+        nodes.into_par_iter().zip(ranks).filter(|((id, _), _)| is_listed(*id)).collect();
+    order.par_sort_by(|((_, a), x), ((_, b), y)| a.cmp(b).then(y.total_cmp(x)));
     order.into_iter().map(|((id, _), _)| id).collect()
 }
 

@@ -47,7 +47,8 @@ pub fn run(question: &Question, global: &Global, ui: &Ui) -> Result<Outcome, Fai
         );
     }
     let repository = open::repository(global, ui)?;
-    let graph = open::graph(&repository, ui);
+    // Freeing each file's facts would take a tenth of a wide query, just before the exit.
+    let graph = std::mem::ManuallyDrop::new(open::graph(&repository, ui));
     let here = Snapshot::locate(".".into())?;
     let inside = here.strip_prefix(repository.snapshot.root()).into_iter().flatten();
     let asker = Asker {
