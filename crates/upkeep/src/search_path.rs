@@ -16,7 +16,9 @@ pub(crate) fn folders() -> Vec<PathBuf> {
 }
 
 pub(crate) fn find(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
-    which::which_in_global(name, env::join_paths(folders).ok()).ok()?.next()
+    // An empty list would be read as the working directory.
+    let path = env::join_paths(folders).ok().filter(|_| !folders.is_empty())?;
+    which::which_in_global(name, Some(path)).ok()?.next()
 }
 
 /// Whether `baba` is found only in folders that `npx`, `bunx` or `uvx` added for one command.

@@ -93,3 +93,13 @@ fn a_board_that_eclipses_rule_ignores_is_named_and_guarded() {
     project.write(".gitignore", ".project\n!.project/\n");
     assert!(problems(&project, "committed").is_empty());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_baba_in_the_working_directory_is_not_taken_to_be_on_path() {
+    let project = repository(&[]);
+    std::os::unix::fs::symlink("/bin/sh", project.root().join("baba")).unwrap();
+    let mut fix = project.command(BABA);
+    let said = run(fix.args(["fix", "--yes"]).env("PATH", "/usr/bin:/bin")).exits(0).stderr;
+    assert!(!said.contains("only for this run"), "{said}");
+}
