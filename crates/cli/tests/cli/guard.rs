@@ -43,3 +43,14 @@ fn powershell_has_its_own_syntax() {
     assert_eq!(judge(&project, "Get-ChildItem", 1)["rule"], "wrong-shell");
     project.baba(&["guard", "--json", "--powershell", "--", "Get-ChildItem"]).exits(0);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn at_a_terminal_a_refusal_fits_80_columns() {
+    let project = Project::with(&[("a.py", "")]);
+    let mut command = project.command(env!("CARGO_BIN_EXE_baba"));
+    command.args(["guard", "git push --force origin main"]);
+    let (_, screen) = crate::terminal::Terminal::open(command, 40, 200).finish();
+    assert!(screen.contains("Instead:"), "{screen}");
+    assert!(screen.lines().all(|line| line.trim_end().chars().count() <= 80), "{screen}");
+}

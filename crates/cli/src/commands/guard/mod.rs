@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use crate::Outcome;
 use crate::failure::Failure;
+use crate::page::Page;
 use crate::target;
-use crate::ui::{BAD, CODE, GOOD, Ui, WARN, paint, plain};
+use crate::ui::{BAD, CODE, GOOD, PLAIN, Ui, WARN, paint, plain};
 
 #[derive(clap::Args)]
 #[command(subcommand_negates_reqs = true, arg_required_else_help = true)]
@@ -96,6 +97,14 @@ fn judge(args: Args, workspace: &Workspace, ui: &Ui) -> Result<Outcome, Failure>
             })?
         }
         None => ui.print(&format!("{}\n", paint(GOOD.bold(), "allow")))?,
+        // A script gets each part on one line.
+        Some(Refusal { decision, rule, reason, instead }) if ui.can_ask() => {
+            let mut page = Page::default();
+            page.paragraph(0, style(*decision).bold(), &format!("{} {rule}", decision.name()));
+            page.paragraph(0, PLAIN, reason);
+            page.labelled(CODE.bold(), "Instead:", instead);
+            ui.print(&page.finish())?
+        }
         Some(Refusal { decision, rule, reason, instead }) => ui.print(&format!(
             "{} {}: {}\n{} {}\n",
             paint(style(*decision).bold(), decision.name()),
