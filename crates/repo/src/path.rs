@@ -54,6 +54,11 @@ pub fn relative(from: &str, to: &str) -> String {
     parts.join("/")
 }
 
+/// How many names two folders start with in common.
+pub fn shared_depth(one: &str, other: &str) -> usize {
+    one.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
+}
+
 /// `dir`, its parent, and so on up to and including the root.
 pub fn ancestors(dir: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(dir), |dir| (!dir.is_empty()).then(|| parent(dir)))

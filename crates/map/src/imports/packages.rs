@@ -21,11 +21,6 @@ impl<T> FromIterator<(String, Package<T>)> for Packages<T> {
     }
 }
 
-/// How many folders two paths start with in common.
-fn shared_folders(dir: &str, file: &str) -> usize {
-    dir.split('/').zip(path::parent(file).split('/')).take_while(|(a, b)| a == b).count()
-}
-
 impl Packages<()> {
     /// Python projects, by each top-level module or package among the paths `under` their folders.
     pub fn of_python<'a, Paths: Iterator<Item = &'a str>>(
@@ -49,7 +44,9 @@ impl<T> Packages<T> {
     /// The nearest to the file `from` first.
     pub fn named(&self, name: &str, from: &str) -> Vec<&Package<T>> {
         let mut all: Vec<_> = self.0.get(name).into_iter().flatten().collect();
-        all.sort_by_cached_key(|package| Reverse(shared_folders(&package.dir, from)));
+        all.sort_by_cached_key(|package| {
+            Reverse(path::shared_depth(&package.dir, path::parent(from)))
+        });
         all
     }
 

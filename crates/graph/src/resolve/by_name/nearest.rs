@@ -1,5 +1,7 @@
 //! Chooses among the definitions of one name in several files.
 
+use baba_repo::path;
+
 use super::members::holds_members;
 use super::{Found, View};
 use crate::SymbolId;
@@ -101,8 +103,8 @@ impl View<'_, '_> {
             let mut theirs = scopes(id);
             theirs.pop();
             let is_in_scope = here.starts_with(&theirs);
-            let folders = |id: SymbolId| baba_repo::path::parent(graph.path(id.file)).split('/');
-            let shared = folders(id).zip(folders(self.from)).take_while(|(a, b)| a == b).count();
+            let folder = |id: SymbolId| path::parent(graph.path(id.file));
+            let shared = path::shared_depth(folder(id), folder(self.from));
             let depth = if is_in_scope { theirs.len() + 1 } else { 0 };
             Some((self.reach(name, id)?, std::cmp::Reverse((depth, shared))))
         };
